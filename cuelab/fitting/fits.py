@@ -17,6 +17,7 @@ from cuelab.fitting.models.interface import EXTRAS
 from cuelab.fitting.models.model import Model
 from cuelab.fitting.parameters import checked_values, names_of
 from cuelab.fitting.provenance import Provenance
+from cuelab.fitting.reading.joining import given
 from cuelab.fitting.results import FitResult
 from cuelab.fitting.samples import Method, Sample, fit_apart, fit_together, samples_of
 from cuelab.fitting.screening import Assumptions, Study, screened
@@ -104,12 +105,14 @@ def fit(
     trials = read_trials(table, by=list(vary.values()) or by, scale=scale, **reading)
     chosen = checked_models(models)
     extras = [free] if isinstance(free, str) else list(free)
-    if trials.frame["correct"].notna().any():
+    if given(trials.frame, "correct").any():
         raise ValueError(
             "fit models what was answered, and correct says only whether that was right. Give the "
             "answers themselves with --column, or fit a curve with `cuelab optimality`"
         )
-    shown = [trials.frame.dropna(subset=f"stimulus_{cue}")[f"level_{cue}"] for cue in trials.cues]
+    shown = [
+        trials.frame[f"level_{x}"].array[given(trials.frame, f"stimulus_{x}")] for x in trials.cues
+    ]
     roles = names_of(trials.cues, [sorted(levels.unique()) for levels in shown], chosen)
     for extra in extras:
         checks.one_of("free", extra, [*EXTRAS, *(k for k in roles if roles[k].kind in EXTRAS)])

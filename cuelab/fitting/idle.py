@@ -44,11 +44,11 @@ def _places(objective: Objective, values: dict[str, float]) -> Iterator[dict[str
 def _idle(objective: Objective, values: dict[str, float], parameter: Parameter) -> bool:
     here = parameter.coordinate(values[parameter.name])
     ends = parameter.scale.coordinate(np.array(parameter.searched))
-    others = [parameter.value(x) for x in np.clip(here + np.array([-3, -1, 1, 3]), *ends)]
-    others += [value for _, value in parameter.extremes]
+    near = parameter.value(np.clip(here + np.array([-3, -1, 1, 3]), *ends)).tolist()
     before, precision = objective.log_likelihoods(values), objective.model.precision
-    for other in others:
-        moved = objective.holding({parameter.name: other})
+    for other in [*near, *(value for _, value in parameter.extremes)]:
+        # At an extreme the model is a simpler one.
+        moved = objective if other in near else objective.holding({parameter.name: other})
         after = moved.log_likelihoods(values | {parameter.name: other})
         if not np.allclose(after, before, rtol=precision, atol=precision):
             return False

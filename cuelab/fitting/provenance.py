@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -32,7 +33,7 @@ class Provenance:
         }
         given = {**reading, "accept": table.accepted or None, **options}
         kept = {name: plain_data(value) for name, value in given.items() if value is not None}
-        return cls(table.origin.paths, kept, version("cuelab"))
+        return cls(table.origin.paths, kept, _version())
 
     @classmethod
     def restored(cls, saved: Mapping[str, Any] | None) -> "Provenance | None":
@@ -40,3 +41,8 @@ class Provenance:
         if saved is None:
             return None
         return cls(tuple(saved["files"]), dict(saved["options"]), saved["version"])
+
+
+@cache
+def _version() -> str:
+    return version("cuelab")

@@ -146,7 +146,7 @@ def arrange(
 
     levels, level = [], np.zeros(stimulus.shape)
     for cue, name in enumerate(cues):
-        codes, names = pd.factorize(frame[f"level_{name}"][present[cue]], sort=True)
+        codes, names = pd.factorize(frame[f"level_{name}"].array[present[cue]], sort=True)
         if len(names) > MOST_LEVELS:
             raise ValueError(
                 f"level_{name} must have at most {MOST_LEVELS} levels, since each gets a noise of "
@@ -155,11 +155,13 @@ def arrange(
         level[cue, present[cue]] = codes
         levels.append(tuple(names))
 
-    labels = pd.Index(conditions, dtype=object)
-    condition = labels.get_indexer(frame["condition"]) if conditions else np.zeros(len(frame), int)
+    condition = places(frame["condition"], conditions) if conditions else np.zeros(len(frame), int)
     rows = np.vstack([stimulus, level, report, low, high, same, log_guess, condition])
     keys = np.vstack([_kinds(stimulus, report, low, high, same), np.nan_to_num(rows)])
-    _, first, count = np.unique(keys, axis=1, return_index=True, return_counts=True)
+    order = np.lexsort(keys[::-1])
+    keys = keys[:, order]
+    starts = np.flatnonzero(np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)))
+    first, count = order[starts], np.diff(starts, append=len(order))
     return Subject(
         cues=cues,
         levels=tuple(levels),
@@ -179,6 +181,12 @@ def arrange(
         count=count.astype(float),
         condition=condition[first],
     )
+
+
+def places(labels: pd.Series, names: Sequence[str]) -> Any:
+    """The place of each label among the `names`, or −1."""
+    codes, found = pd.factorize(labels.array, use_na_sentinel=False)
+    return np.array([names.index(x) if x in names else -1 for x in found], int)[codes]
 
 
 def checked_range(span: Any) -> tuple[float, float]:

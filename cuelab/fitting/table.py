@@ -16,7 +16,7 @@ from cuelab.fitting.reading import coding, conditions
 from cuelab.fitting.reading.angles import seam
 from cuelab.fitting.reading.cells import Column
 from cuelab.fitting.reading.formats import read_sheet
-from cuelab.fitting.reading.joining import join, marks, no_longer_ignored, other_columns
+from cuelab.fitting.reading.joining import given, join, marks, no_longer_ignored, other_columns
 from cuelab.fitting.reading.roles import RESPONSES, kind_of
 from cuelab.fitting.reading.settings import CHECKS, Settings, listing, plain_name
 from cuelab.fitting.reading.sheets import from_frame, require_few_rows
@@ -100,7 +100,7 @@ class TrialTable:
         """What was read and what was left out, in sentences. Names in them are not escaped."""
         frame = self.frame
         responses = [
-            name for name in frame if kind_of(name) in RESPONSES and frame[name].notna().any()
+            name for name in frame if kind_of(name) in RESPONSES and given(frame, name).any()
         ]
         subjects = counted(frame.subject.nunique(), "subject")
         lines = [
@@ -345,17 +345,20 @@ def _check_subjects(frame: pd.DataFrame) -> None:
 def _check_both_sides(table: TrialTable) -> None:
     """A choice is about the sign of a stimulus, so a standard must have been subtracted."""
     for role, cues in {"choice": table.cues, **{f"choice_{c}": [c] for c in table.cues}}.items():
-        stimuli = table.frame.loc[table.frame[role].notna(), [f"stimulus_{cue}" for cue in cues]]
-        if table.scale == "log" and len(stimuli):
+        if not (asked := given(table.frame, role)).any():
+            continue
+        if table.scale == "log":
             raise ValueError(
                 f"with --scale log, {role} says whether a magnitude was above a standard. Give it, "
                 "as in --standard NUMBER or --standard COLUMN; or --standard 1, if the stimuli are "
                 "ratios already"
             )
-        low, high = stimuli.min().min(), stimuli.max().max()
-        if (low >= 0 or high <= 0) and (stimuli.nunique() > 1).any():
+        stimuli = np.array([table.frame[f"stimulus_{cue}"].to_numpy(float)[asked] for cue in cues])
+        lows, highs = np.fmin.reduce(stimuli, axis=1), np.fmax.reduce(stimuli, axis=1)
+        low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
+        if (low >= 0 or high <= 0) and (lows < highs).any():
             raise ValueError(
-                seam(stimuli.columns[0], stimuli.to_numpy())
+                seam(f"stimulus_{cues[0]}", stimuli)
                 or f"the stimuli for {role} all lie on one side of zero ({low:g} to {high:g}), "
                 "but a choice says whether the stimulus was above zero. Give the standard that "
                 "they were compared with, as in --standard NUMBER or --standard COLUMN. If the "

@@ -5,13 +5,12 @@ give the counts' means and covariance, and from those its distribution. Whatever
 the free parameters could have mended is first projected out, which allows for their being fitted.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import block_diag
 from scipy.special import chdtrc
 
 from cuelab.core.checks import Array
@@ -83,8 +82,8 @@ def _judged(
         own = [in_condition(values, fit.varied, condition) for values in settings]
         tallies.append(_tally(task, fit.within(condition), own, rng))
     excess = np.hstack([each.excess for each in tallies])
-    covariance = block_diag(*(each.covariance for each in tallies))
-    weights = block_diag(*(each.weights for each in tallies))
+    covariance = _block_diagonal([each.covariance for each in tallies])
+    weights = _block_diagonal([each.weights for each in tallies])
     slopes = np.hstack([each.slopes for each in tallies])
     p_value = _p_value(excess, covariance, weights, slopes) if possible else 0.0
     # Coarse groups hide local gaps, and fine ones drown them in noise. Each layer is a lower bound.
@@ -117,16 +116,17 @@ def _tally(
     order, edges, holds, layers = groups_of(task, max(5, n_events, total * n_events / MOST_COUNTS))
 
     def happenings(values: Mapping[str, float], luck: Luck) -> Array:
-        return events(_as_recorded(task, fit, model, values, luck))[..., order]
+        return events(_as_recorded(task, fit, model, values, luck))
 
     def counts(happened: Array) -> Array:
         """The mean counts of a session, (groups, events)."""
-        return np.add.reduceat(happened.sum(axis=1), edges[:-1], axis=1).T / happened.shape[1]
+        by_trial = happened.sum(axis=1, dtype=np.min_scalar_type(DRAWS))[:, order]
+        return np.add.reduceat(by_trial, edges[:-1], axis=1, dtype=int).T / happened.shape[1]
 
     draws = max(DRAWS // total, FEWEST_DRAWS)
     drawn = happenings(settings[0], Luck(rng, (draws, len(task))))
-    expected, observed = counts(drawn), counts(events(task.responses)[:, None, order])
-    covariance = np.array([_covariance(drawn[..., a:b]) for a, b in pairwise(edges)])
+    expected, observed = counts(drawn), counts(events(task.responses)[:, None])
+    covariance = [_covariance(drawn.take(rows, axis=-1)) for rows in np.split(order, edges[1:-1])]
 
     slopes = np.empty((0, expected.size))
     if settings[1:]:
@@ -155,7 +155,7 @@ def _tally(
         where += f" in condition {fit.condition}"
     return Tally(
         (observed - expected).ravel(),
-        block_diag(*covariance),
+        _block_diagonal(covariance),
         slopes,
         weights.reshape(expected.size, -1),
         np.array([squares, variance, sizes * n_events]) @ layers.T,
@@ -187,6 +187,15 @@ def _covariance(drawn: Array) -> Array:
     centred = (happened - happened.mean(axis=1, keepdims=True)).reshape(n_events, -1)
     # The expected counts have an error of their own.
     return (centred @ centred.T).astype(float) / (draws - 1) * (1 + 1 / draws)
+
+
+def _block_diagonal(blocks: Sequence[Array]) -> Array:
+    """SciPy's `block_diag` is slow for many small blocks."""
+    edges = np.cumsum([0, *map(len, blocks)])
+    whole = np.zeros((edges[-1], edges[-1]))
+    for block, (a, b) in zip(blocks, pairwise(edges), strict=True):
+        whole[a:b, a:b] = block
+    return whole
 
 
 def _p_value(excess: Array, covariance: Array, weights: Array, slopes: Array) -> float:

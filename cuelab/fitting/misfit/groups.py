@@ -34,12 +34,13 @@ def groups_of(task: Task, fewest: float) -> Groups:
 
     def split(rows: Any, turn: int, depth: int) -> None:
         start = len(smallest)
-        for step in range(turn, turn + len(keys)):
+        divisible = len(rows) >= 2 * fewest and depth < MOST_HALVINGS
+        for step in range(turn, turn + len(keys)) if divisible else ():
             key = keys[step % len(keys)][rows]
-            values, counts = np.unique(key, return_counts=True)
-            below = counts.cumsum()
+            values = np.sort(key)
+            below = values.searchsorted(values, "right")
             middle = abs(below - len(rows) / 2).argmin()
-            if min(below[middle], len(rows) - below[middle]) >= fewest and depth < MOST_HALVINGS:
+            if min(below[middle], len(rows) - below[middle]) >= fewest:
                 split(rows[key <= values[middle]], step + 1, depth + 1)
                 split(rows[key > values[middle]], step + 1, depth + 1)
                 break

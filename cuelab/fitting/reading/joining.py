@@ -9,7 +9,7 @@ import pandas as pd
 
 from cuelab.core.text import counted
 from cuelab.fitting.reading import cells, coding
-from cuelab.fitting.reading.cells import Column
+from cuelab.fitting.reading.cells import Column, Mask
 from cuelab.fitting.reading.people import PREFERRED, names_a_person
 from cuelab.fitting.reading.roles import kind_of
 from cuelab.fitting.reading.settings import KINDS, Settings, listing, plain_name
@@ -42,7 +42,7 @@ def join(
         frames.append(pd.DataFrame({"subject": subjects[name]} | blanks | part.columns))
     frame = pd.concat(frames, ignore_index=True)
     for cue in cues:
-        levels = frame[f"level_{cue}"][frame[f"stimulus_{cue}"].notna()] == ""
+        levels = np.asarray(frame[f"level_{cue}"])[given(frame, f"stimulus_{cue}")] == ""
         if levels.any() and not levels.all():
             notes.append(
                 f"level_{cue} is blank on {counted(int(levels.sum()), 'trial')} with that cue, "
@@ -50,6 +50,11 @@ def join(
             )
     notes += _on_ignored(_ignored(parts, settings, used))
     return frame, cues, list(dict.fromkeys(notes)), bool(used)
+
+
+def given(frame: pd.DataFrame, name: str) -> Mask:
+    """Which trials have a value in a column."""
+    return ~pd.isna(frame[name].to_numpy())
 
 
 def other_columns(parts: Mapping[str, Trials]) -> pd.DataFrame:

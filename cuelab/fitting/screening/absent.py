@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from cuelab.core.checks import Array
 from cuelab.fitting.buttons import evenly_spaced
 from cuelab.fitting.reading.cells import Mask
-from cuelab.fitting.screening.study import Study, distinct, exceeds, filled, is_code
+from cuelab.fitting.screening.study import Study, distinct, exceeds, filled, is_code, numbered
 
 
 def codes_for_absent(study: Study) -> Iterator[str]:
@@ -115,8 +114,11 @@ def _design(study: Study, cue: int, at: Mask) -> str | None:
     centre = inside and evenly_spaced(distinct(own), missing=0)
     if len(rest) > 2 and np.array_equal(rest, others) and not centre:
         return "though the other cue has all of its values but that one"
-    extra = pd.Series(other[lone]).value_counts()
-    usual = pd.DataFrame({"own": own[pairs], "other": other[pairs]}).value_counts()
+    shown = pairs & ~np.isnan(own)
+    extra, usual = (
+        np.bincount(numbered(other[lone])),
+        np.bincount(numbered(own[shown], other[shown])),
+    )
     balanced = len(usual) > 3 and usual.min() > usual.max() / 2
     # A place that each cue takes twice as often is shared four times as often; a code, three times.
     shared = (other[at] == value).sum()
@@ -146,12 +148,12 @@ def _certain(study: Study, cue: int, at: Mask) -> str | None:
         return None
     name = study.cues[cue]
     hits = study.written(f"report_{name}") == study.written(f"stimulus_{name}")
-    counts = pd.Series(reports[at & given & ~hits]).value_counts()
+    counts = np.bincount(numbered(reports[at & given & ~hits]))
     if np.isnan(study.continuous[cue, at]).all():
         # An end button can be wrong on one side only, which halves its errors and no more.
         errors = len(answers) * np.mean((reports != stimuli)[~at & given])
         rare = np.mean(reports[~at & given] == value) < 0.1
         certain = value == stimuli.min() and rare and exceeds(errors / 2, 2.5 * counts.sum())
     else:
-        certain = hits[at].mean() > 0.25 and exceeds(hits[at].sum(), 8 * max(counts, default=0))
+        certain = hits[at].mean() > 0.25 and exceeds(hits[at].sum(), 8 * counts.max(initial=0))
     return "and is then reported exactly, as no other value is" if certain else None

@@ -39,22 +39,24 @@ def line(stimuli: Array, others: Array, responses: Array) -> Line | None:
     columns = np.array(
         [np.ones_like(x), x - (x.min() + x.max()) / 2, np.nan_to_num(others[given] - x)]
     )
-    scales = np.array([1, *np.where(columns[1:].std(axis=1) > 0, columns[1:].std(axis=1), np.inf)])
+    scales = np.array([1, *(sd or np.inf for sd in columns[1:].std(axis=1))])
     design = columns.T / scales
     if abs(np.mean(design[:, 1] * (design[:, 2] - design[:, 2].mean()))) > 0.999:
         design[:, 2] = 0  # The conflict follows from the stimulus, so only their sum shows.
     kept = np.ones(len(x), bool)
     for _ in range(3):
-        used, inverse = kept, np.linalg.pinv(design[kept].T @ design[kept])
-        weights = inverse @ (design[kept].T @ y[kept])
+        used, terms = kept, design[kept]
+        inverse = np.linalg.pinv(terms.T @ terms)
+        weights = inverse @ (terms.T @ y[used])
         residuals = y - design @ weights
         spread = robust_sd(residuals)
         kept = abs(residuals) <= 4 * (spread or residuals.std()) + 1e-9 * np.ptp(y)
-        if not kept.any():  # nearly all are one value, and their spread is only rounding
+        # None is kept if nearly all are one value, and their spread is only rounding.
+        if (kept == used).all() or not kept.any():
             break
     weights[abs(weights) < 1e-12 * abs(y).max()] = 0  # one button throughout has no slope at all
     # Errors by the sandwich, since the spread differs between conditions.
-    leverage = (design[used] @ inverse) * residuals[used, None]
+    leverage = (terms @ inverse) * residuals[used, None]
     contrasts = np.array([[1, 0, 0], [0, 1, -1], [0, 0, 1], [0, 1, 0]]) / scales
     errors = np.linalg.norm(leverage @ contrasts.T, axis=0) * np.sqrt(len(x) / (len(x) - 6))
     errors[3] = errors[3] if np.ptp(x) else np.inf

@@ -15,7 +15,6 @@ def several_people(study: Study) -> Iterator[str]:
     frame, origin = study.table.frame, study.table.origin
     if origin.settings.pool or "subject" in origin.settings.columns:
         return
-    stimuli = numbered(*study.stimulus)
     for name, column in origin.others.reindex(frame.index).items():
         labels = [label for label in column.dropna().unique() if label]
         certain = names_a_person(plain_name(name))
@@ -27,7 +26,7 @@ def several_people(study: Study) -> Iterator[str]:
         sizes = np.unique(groups, return_counts=True)[1]
         splits = len(sizes) > frame["subject"][named].nunique()
         # A number for each trial, or for each stimulus, is not a person.
-        varied = len(np.unique(numbered(groups, stimuli[named]))) >= 2 * len(sizes)
+        varied = len(np.unique(numbered(groups, *study.stimulus[:, named]))) >= 2 * len(sizes)
         if splits and (certain or (varied and np.median(sizes) >= 10)):
             yield (
                 f"the column {name} ({listing(labels, 3)}) may name several people, who would be "

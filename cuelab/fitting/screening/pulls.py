@@ -23,7 +23,7 @@ class Pairs(NamedTuple):
     @classmethod
     def of(cls, study: Study) -> "Pairs":
         both = ~np.isnan(study.stimulus).any(axis=0)
-        stimuli = study.stimulus[:, both]
+        stimuli = study.stimulus.compress(both, axis=1)
         if (
             study.assumptions is None
             or len(stimuli) < 2
@@ -62,10 +62,10 @@ class Pairs(NamedTuple):
 def turned_round(study: Study) -> Iterator[str]:
     """A cue that repels the other, and would attract it if its sign were changed."""
     pairs = Pairs.of(study)
-    lines = [
+    lines = (
         (kind, line(pairs.stimuli[cue], pairs.stimuli[1 - cue], x))
         for cue, kind, x in pairs.responses
-    ]
+    )
     # Cues may truly repel a little, as a surround repels a tilt, and choices show that well.
     opposed = any(
         found.own * found.other < 0 and abs(found.other) > abs(found.own) / 4 * (kind == "choice")

@@ -4,6 +4,7 @@ People do repeat themselves, and easy trials always get the same answer. So a re
 surprise: minus the log probability of the answer, by how the subject answered like stimuli.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from cuelab.core.checks import Array
 from cuelab.core.text import counted
 from cuelab.fitting.reading.roles import RESPONSES, kind_of
 from cuelab.fitting.reading.settings import listing
-from cuelab.fitting.screening.study import SLIGHT, Remark, Study, numbered
+from cuelab.fitting.screening.study import SLIGHT, Remark, Study, numbered, rows_by
 
 #: Repeats are found by runs of this many trials.
 RUN = 8
@@ -35,15 +36,15 @@ class Rows(NamedTuple):
 def trials_twice(study: Study) -> Iterator[str]:
     """Files or subjects with the same trials, or trials of one subject that come again."""
     frame = study.table.frame
-    answers = numbered(*(frame[name] for name in frame if kind_of(name) in RESPONSES))
-    conditions = numbered(*(frame[x] for x in frame if kind_of(x) in ("stimulus", "level")))
-    subjects = numbered(frame["subject"])
+    answers = numbered(*(study.column(name) for name in frame if kind_of(name) in RESPONSES))
+    conditions = numbered(*study.stimulus, *(frame[f"level_{cue}"].array for cue in study.cues))
+    subjects = numbered(frame["subject"].array)
     cells = numbered(subjects, _alike(study, subjects, conditions))
     outcomes = numbered(cells, answers)
     surprise = np.log(np.bincount(cells)[cells] / np.bincount(outcomes)[outcomes])
     rows = Rows(subjects, conditions, answers, cells, surprise)
     files = study.table.origin.files.reindex(frame.index)
-    for first, second in _twins(rows, files.groupby(files, observed=True).indices):
+    for first, second in _twins(rows, rows_by(files, sort=True)):
         yield f"{first} and {second} hold the same trials, which would count twice. Give only one"
     for first, second in _twins(rows, study.subjects):
         yield Remark(f"the subjects {first} and {second} have the same trials")
@@ -88,20 +89,20 @@ def _repeats(study: Study, rows: Rows, trials: np.ndarray) -> Iterator[np.ndarra
     order = np.argsort(rows.subjects, kind="stable")
     beyond_chance = _beyond_chance(len(study.subjects))
     # Rows pair off by their other cells, or as neighbours. True pairs disagree now and then.
-    marks = study.table.origin.marks.reindex(study.table.frame.index, fill_value=0)
-    neighbours = pd.Series(rows.subjects).groupby(rows.subjects).cumcount() // 2
+    marks = study.table.origin.marks.reindex(study.table.frame.index, fill_value=0).to_numpy()
+    sizes, neighbours = np.bincount(rows.subjects), np.empty_like(order)
+    neighbours[order] = (np.arange(len(order)) - np.repeat(sizes.cumsum() - sizes, sizes)) // 2
     # A report could itself be among those cells, in another form, but runs show its copies well.
     for partner in (neighbours, marks) if rows.answers.max() < 100 else (neighbours,):
         pairs = numbered(rows.subjects, rows.conditions, partner)
-        later = pd.Series(pairs).duplicated().to_numpy()
-        copied = pd.Series(numbered(pairs, rows.answers)).duplicated().to_numpy()
+        later, copied = _seen_before(pairs), _seen_before(numbered(pairs, rows.answers))
         evidence = np.bincount(rows.subjects, copied * rows.surprise)
         disagree = np.bincount(rows.subjects, later & ~copied) > 0
         # Sorted answers agree with their neighbours too, and so may a few pairs by chance.
         if partner is neighbours:
             changes = np.bincount(rows.subjects[order], np.diff(trials[order], prepend=-1) != 0)
-            disagree |= changes < 1.5 * np.bincount(rows.subjects, ~pd.Series(trials).duplicated())
-            disagree |= np.bincount(rows.subjects, copied) < 0.49 * np.bincount(rows.subjects)
+            disagree |= changes < 1.5 * np.bincount(rows.subjects, ~_seen_before(trials))
+            disagree |= np.bincount(rows.subjects, copied) < 0.49 * sizes
         for subject in np.flatnonzero(
             ~disagree & (evidence > beyond_chance - 5 * (partner is marks))
         ):
@@ -117,12 +118,17 @@ def _repeats(study: Study, rows: Rows, trials: np.ndarray) -> Iterator[np.ndarra
                 yield own[len(own) // copies :]
 
 
+def _seen_before(numbers: np.ndarray) -> np.ndarray:
+    """Which of the numbers from `numbered` have come already. A new one is the highest so far."""
+    return np.diff(np.maximum.accumulate(numbers), prepend=-1) == 0
+
+
 def _alike(study: Study, subjects: Array, conditions: Array) -> Array:
     """The trials' conditions or, if those seldom recur, bins of about 20 trials a subject."""
-    mean = pd.Series(np.nanmean(study.stimulus, axis=0))
     few_positions = numbered(subjects, study.stimulus[0]).max() < 25 * len(study.subjects)
     if few_positions or len(conditions) >= 4 * (numbered(subjects, conditions).max() + 1):
         return conditions
+    mean = pd.Series(np.nanmean(study.stimulus, axis=0))
     return mean.groupby(subjects).rank(method="min").to_numpy() // 20
 
 
@@ -135,8 +141,10 @@ def _repeated_runs(trials: Array, surprise: Array) -> Iterator[np.ndarray]:
     if len(blocks) < 2 * RUN:
         return
     runs = numbered(*np.lib.stride_tricks.sliding_window_view(blocks, RUN).T)
-    lags = pd.Series(np.arange(len(runs))).groupby(runs).diff().dropna().astype(int)
-    for lag in lags[lags >= RUN].value_counts().index[:5]:
+    # How far back each run last came, or 0.
+    order, lags = np.argsort(runs, kind="stable"), np.zeros_like(runs)
+    lags[order[1:]] = np.diff(order) * (np.diff(runs[order]) == 0)
+    for lag, _ in Counter(lags[lags >= RUN].tolist()).most_common(5):
         same = blocks[lag:] == blocks[:-lag]
         stretch = np.cumsum(~same)
         evidence = np.bincount(stretch, same * surprise[starts[lag:]])

@@ -66,13 +66,13 @@ def _far_reports(study: Study, cue: int, written: Array) -> Iterator[tuple[float
 def _spike(study: Study, cue: int, written: Array) -> Iterator[tuple[float, str]]:
     reports, stimuli = study.continuous[cue], study.stimulus[cue]
     given = ~np.isnan(reports)
-    counts = pd.Series(written[given]).value_counts()
+    values, counts = _commonest_first(written[given])
     if len(counts) < 10:
         return
     # Rounding, a narrow prior and a slider's ends all heap reports, but where the stimuli lead.
-    for value in dict.fromkeys([*counts.index[:3], *counts.index[counts.index.isin([0, -1])]]):
+    for value in dict.fromkeys([*values[:3], *values[(values == 0) | (values == -1)]]):
         at = given & (written == value)
-        around = counts.iloc[np.argsort(abs(counts.index - value))[1:7]]
+        around = counts[np.argsort(abs(values - value))[1:7]]
         if at.sum() < 5 or not exceeds(at.sum(), 2 * around.max()):
             continue
         distance = abs(reports - reports[at][0])
@@ -81,10 +81,18 @@ def _spike(study: Study, cue: int, written: Array) -> Iterator[tuple[float, str]
         apart = distance[others].min() > 0.25 * np.ptp(reports[others])
         offsets = reports[others] - reports[at][0]
         inward = int(offsets.min() > 0) - int(offsets.max() < 0)
-        unrivalled = exceeds(at.sum(), 3 * counts.drop(value).max())
+        unrivalled = exceeds(at.sum(), 3 * counts[values != value].max())
         alone = unrivalled and not inward and at.sum() < given.sum() / 3
         if apart or _scatter(stimuli[at], stimuli[near], inward) > (-2 if alone else 2.5):
             yield value, "far more often than the values beside it"
+
+
+def _commonest_first(numbers: Array) -> tuple[Array, np.ndarray]:
+    """The distinct numbers, and how often each comes."""
+    codes, values = pd.factorize(numbers)
+    counts = np.bincount(codes)
+    order = np.argsort(-counts, kind="stable")
+    return values[order], counts[order]
 
 
 def _scatter(stimuli: Array, usual: Array, inward: int) -> float:

@@ -12,6 +12,7 @@ from cuelab.core.checks import Array
 from cuelab.fitting.buttons import Buttons, find_buttons
 from cuelab.fitting.models.interface import EXTRAS
 from cuelab.fitting.reading.cells import Mask
+from cuelab.fitting.reading.roles import RESPONSES, kind_of
 from cuelab.fitting.screening.lines import Line, line
 from cuelab.fitting.table import TrialTable
 
@@ -20,10 +21,9 @@ CERTAIN = 5.0
 #: What touches less than this share of the trials may be only remarked on.
 SLIGHT = 0.05
 #: What labs write for "none", besides 0 and −1.
-_CODES: list[float] = [
-    sign * int(digit * n) for digit in "987" for n in range(2, 8) for sign in (1, -1)
-]
-_CODES += [99.9, -99.9, 999.9, -999.9, 99.99, -99.99, 999.99, -999.99]
+_CODES = np.sort(
+    [int(digit * n) for digit in "987" for n in range(2, 8)] + [99.9, 999.9, 99.99, 999.99]
+)
 
 
 class Remark(str):
@@ -77,7 +77,7 @@ class Study:
     @classmethod
     def of(cls, table: TrialTable, assumptions: Assumptions | None) -> "Study":
         stimulus, report = (
-            table.frame[[f"{kind}_{cue}" for cue in table.cues]].to_numpy(float).T
+            np.array([table.frame[f"{kind}_{cue}"].to_numpy(float) for cue in table.cues])
             for kind in ("stimulus", "report")
         )
         used = ~np.isnan(stimulus) & (assumptions is not None)
@@ -88,7 +88,12 @@ class Study:
         return self.table.cues
 
     def column(self, name: str) -> Array:
-        return self.table.frame[name].to_numpy(float)
+        return self._numbers[name]
+
+    @cached_property
+    def _numbers(self) -> dict[str, Array]:
+        frame, kinds = self.table.frame, ("stimulus", *RESPONSES)
+        return {name: frame[name].to_numpy(float) for name in frame if kind_of(name) in kinds}
 
     def written(self, name: str) -> Array:
         """A column as the file had it, before any rescaling, standard or wrapping."""
@@ -110,7 +115,7 @@ class Study:
     @cached_property
     def subjects(self) -> dict[str, np.ndarray]:
         """Each subject's rows."""
-        return self.table.frame.groupby("subject", sort=False).indices
+        return rows_by(self.table.frame["subject"])
 
     @cached_property
     def buttons(self) -> dict[str, dict[int, Array]]:
@@ -167,8 +172,9 @@ def _magnitudes(logs: Array) -> Array:
 
 
 def is_code(written: Array) -> Mask:
-    """Which numbers look like 999."""
-    return np.isin(written, _CODES)
+    """Which numbers look like 999 or −999."""
+    size = abs(written)
+    return _CODES.take(_CODES.searchsorted(size), mode="clip") == size
 
 
 def filled(values: Array) -> Array:
@@ -185,9 +191,18 @@ def exceeds(count: float, expected: float) -> bool:
 
 
 def numbered(*columns: object) -> np.ndarray:
-    """A number from 0 for each distinct row of `columns`."""
-    codes = np.zeros((), int)
+    """A number from 0 for each distinct row of `columns`, in the order in which they first come."""
+    codes = np.zeros((), np.int64)
     for column in columns:
-        own, values = pd.factorize(column, use_na_sentinel=False)
-        codes = pd.factorize(codes * len(values) + own)[0]
-    return codes
+        own, values = pd.factorize(column)  # a blank is −1
+        if codes.max(initial=0) > 2**31:  # or the product could overflow
+            codes = pd.factorize(codes)[0]
+        codes = codes * (len(values) + 1) + own + 1
+    return pd.factorize(codes)[0]
+
+
+def rows_by(labels: pd.Series, *, sort: bool = False) -> dict[str, np.ndarray]:
+    """The rows that have each label."""
+    codes, names = pd.factorize(labels.array, sort=sort)
+    _, *rows = np.split(np.argsort(codes, kind="stable"), np.bincount(codes + 1).cumsum()[:-1])
+    return dict(zip(names, rows, strict=True))
