@@ -53,6 +53,11 @@ TABLES = {
     "fit": _table("fit", '"model","parameter","value","low","high","status","used"'),
     "optimality": _table("optimality", '"curve","parameter","value","low","high"'),
 }
+POPULATION = Output(
+    "a population's table of cuelab fit",
+    (".csv",),
+    r'\ufeff?"model",("condition",)?"parameter","quantity","scale","value",.*"used"\r?\n',
+)
 # Where a formula could start: in a cell, or in what a spreadsheet may take for the next one.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \t\r\n\"]{0,100}[-=+@])")
 _PLAIN_NUMBER = re.compile(r"-(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.ASCII)
@@ -109,7 +114,7 @@ def save_result(path: str | os.PathLike[str], result: Mapping[str, Any]) -> None
 
 def save(path: str | os.PathLike[str], text: str) -> None:
     """Write a result, table or report. It replaces only its own kind, whole or not at all."""
-    kinds = (*RESULTS.values(), *TABLES.values(), *REPORTS.values())
+    kinds = (*RESULTS.values(), *TABLES.values(), POPULATION, *REPORTS.values())
     (output,) = (kind for kind in kinds if kind.opens(text))
     check_target(path, output)
     target = Path(path).resolve()

@@ -89,7 +89,8 @@ class FitResult:
         """A row for each subject, model and parameter, with the fields of `Estimate`.
 
         With conditions there is a column for them, which is blank for a parameter that they share.
-        On a log scale there is one for the ``unit``.
+        On a log scale there is one for the ``unit``. Every row is a subject's: a hierarchical
+        fit's means and spreads are in ``population.estimates()``.
         """
         rows = []
         for fit in self.fits:

@@ -74,6 +74,27 @@ def test_a_table_replaces_nothing_but_its_like(capsys):
     assert before == {path: path.read_bytes() for path in Path().iterdir()}
 
 
+def test_the_population_has_a_table_of_its_own(capsys):
+    study(3, repeats=1).to_csv("three.csv", index=False)
+    held = "--fix noise_light=2 --fix motor_sd=1.5 --fix lapse=0 --fix prior_mean=0"
+    command = f"fit three.csv {QUICK} {held} --hierarchical --json --table each.csv --population"
+    for more in ("--by task", ""):
+        assert run(f"{command} all.csv {more}") == 0
+        saved = json.loads(capsys.readouterr().out)["population"]["fits"][0]
+    table = pd.read_csv("all.csv").set_index(["parameter", "quantity"])["used"]
+    for quantity in ("mean", "spread"):
+        expected = saved[f"{quantity}s"]["noise_sound"]["used"]
+        assert table["noise_sound", quantity] == pytest.approx(expected)
+    assert set(pd.read_csv("each.csv")["subject"]) == {"s0", "s1", "s2"}
+    for refused, message in [
+        (f"{command} trials.csv", "another kind of file"),
+        (f"{command} each.csv", "the same file"),
+        ("fit three.csv --population new.csv", "add --hierarchical"),
+    ]:
+        assert run(refused) == 1
+        assert message in capsys.readouterr().err
+
+
 def test_wildcards_are_expanded_if_the_shell_left_them(trials, capsys):
     for number, (_, own) in enumerate(trials.drop(columns="subject").groupby("task")):
         own.to_csv(f"p[{number}].csv", index=False)
