@@ -1,6 +1,6 @@
 """How often the intervals of differences between conditions cover the truth.
 
-python -m benchmarks.conditions [by vary curves log screening] [--subjects 120] [--seed 0]
+python -m benchmarks.conditions [by vary curves log screening paired] [--subjects 120] [--seed 0]
 """
 
 import argparse
@@ -14,7 +14,7 @@ from scipy.special import expit, logit
 
 from cuelab import fitting
 from cuelab.experiments import left_or_right
-from cuelab.fitting.group.conditions import Difference, differences
+from cuelab.fitting.group.conditions import Difference, apart, differences
 from cuelab.fitting.screening import Assumptions, Study, screened
 from tests.fitting.studies import STIMULI, sound_study
 
@@ -62,6 +62,44 @@ def curves(rng: np.random.Generator, subjects: int) -> None:
     found = fitting.optimality(pd.concat(frames), by="task").differences
     known = [x for x in found if x.parameter.endswith("alone") or x.parameter.startswith("ratio")]
     report("curves", known, truth)
+
+
+def paired(rng: np.random.Generator, studies: int) -> None:
+    """Hierarchical differences, where `noise_sound` is a fifth larger in the second condition."""
+    design = fitting.design([-15, 0, 15], 1, ask="report_sound")
+    held = {"noise_light": 2, "prior_sd": 15, "prior_mean": 0, "motor_sd": 1.5, "lapse": 0}
+    print("| people | trials | correlation | covered | if unpaired | width ÷ unpaired |")
+    print("|---|---|---|---|---|---|")
+    for people, repeats, correlation in [(8, 2, 1), (8, 16, 0.9), (8, 2, 0), (4, 16, 0.9)]:
+        found, own = [], pd.concat([design] * repeats)
+        for _ in range(studies):
+            logs = 0.4 * rng.multivariate_normal(
+                [0, 0], np.eye(2) * (1 - correlation) + correlation, people
+            )
+            trials = pd.concat(
+                fitting.simulate(
+                    own, "segregation", held | {"noise_sound": float(noise)}, rng
+                ).assign(subject=person, task=task)
+                for (person, task), noise in np.ndenumerate([5, 6] * np.exp(logs))
+            )
+            result = fitting.fit(
+                trials,
+                "segregation",
+                held,
+                buttons=None,
+                hierarchical=True,
+                by="task",
+                accept="sign",
+            )
+            assert result.population is not None
+            gap = result.differences[-1]
+            first, second = (each.means["noise_sound"] for each in result.population.fits)
+            plain = fitting.Interval(*apart(first, second))
+            widths = np.diff(np.array([[x.low, x.high] for x in (gap, plain)], float))[:, 0]
+            found.append([gap.covers(1), 1 in plain, widths[0] / widths[1]])
+        covered, unpaired, width = np.nanmean(found, axis=0)
+        cells = f"{covered:.0%} | {unpaired:.0%} | {width:.2f}"
+        print(f"| {people} | {len(own)} | {correlation} | {cells} |")
 
 
 def report(how: str, found: Sequence[Difference], truth: Truth) -> None:
@@ -141,5 +179,5 @@ if __name__ == "__main__":
         elif part in ("by", "vary"):
             fitted(rng, args.subjects, part)
         else:
-            {"curves": curves, "log": on_log_scale}[part](rng, args.subjects)
+            {"curves": curves, "log": on_log_scale, "paired": paired}[part](rng, args.subjects)
         print(f"{part}: {time.process_time() - start:.0f} s of CPU\n")

@@ -221,7 +221,11 @@ def test_a_hierarchical_fit_takes_the_group_from_the_population(trials):
     for options in ({"by": "task"}, {"vary": VARY}):
         result = fitting.fit(trials, "matching", held, hierarchical=True, **options)
         group = result.differences[-1]
-        assert (group.subject, group.method, group.covers(0.6)) == (None, "population", True)
+        assert (group.subject, group.method, group.covers(0.6)) == (
+            None,
+            "paired populations",
+            True,
+        )
         assert result.compare().by == "evidence"
         assert fitting.FitResult.from_dict(json.loads(json.dumps(result.to_dict()))) == result
 

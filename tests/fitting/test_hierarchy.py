@@ -290,3 +290,38 @@ def test_a_spreads_upper_end_is_that_of_chi_squared_if_subjects_are_known_exactl
     found = uncertainty.spread_of(State([Cloud(None, None, 0.0, x) for x in known], peak), 0)
     exact = np.sqrt((values**2).sum() / stats.chi2.ppf(0.025, count - 1))
     assert found.high == pytest.approx(exact, rel=0.02)
+
+
+@pytest.mark.parametrize("options", [{"by": "task"}, {"vary": {"prior_mean": "task"}}])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_difference_is_students_paired_one_if_subjects_are_known_exactly(options, sign):
+    before = np.array([-6, -3, -1, 1, 3, 6])
+    after = 2 + sign * before + np.array([1.5, -1.5, 0, 1.5, -1.5, 0])
+    design, sharp = fitting.design([-15, 0, 15], 3), {"prior_sd": 3, "motor_sd": 0.5}
+    trials = pd.concat(
+        study([sharp | {"prior_mean": x} for x in means], design, seed=task).assign(task=task)
+        for task, means in enumerate([before, after])
+    )
+    fix, options = all_but("prior_mean") | sharp, options | {"buttons": None}
+    expected = fitting.fit(trials, "segregation", fix, **options).differences[-1]
+    found = fitting.fit(trials, "segregation", fix, hierarchical=True, **options).differences[-1]
+    assert (expected.method, found.method) == ("paired", "paired populations")
+    assert found.value == pytest.approx(expected.value, abs=0.1)
+    assert found.high - found.low == pytest.approx(expected.high - expected.low, rel=0.2)
+
+
+def test_populations_of_different_people_are_independent(trials):
+    found = pooled(trials.assign(task=trials["subject"] % 2), "noise_sound", by="task")
+    (gap,), means = found.differences, [x.means["noise_sound"] for x in found.population.fits]
+    assert (gap.method, gap.n_subjects) == ("populations", 10)
+    assert gap.high - gap.value == pytest.approx(
+        np.hypot(means[1].high - means[1].value, means[0].value - means[0].low)
+    )
+
+
+def test_a_population_may_be_set_against_a_value_that_is_held(trials):
+    both = trials.assign(task=trials.index % 2)
+    fix, vary = all_but("noise_sound") | {"noise_sound[0]": 8}, {"noise_sound": "task"}
+    found = fitting.fit(both, "segregation", fix, buttons=None, hierarchical=True, vary=vary)
+    gap, mean = found.differences[-1], found.population.get().means["noise_sound[1]"]
+    assert [gap.low, gap.high] == pytest.approx([mean.low - 8, mean.high - 8])

@@ -46,7 +46,7 @@ class Difference:
     #: How many subjects it rests on.
     n_subjects: int = 1
     #: "within" one subject; Student's "paired"; Welch's "unpaired"; or between two means of a
-    #: hierarchical fit's "population".
+    #: hierarchical fit, "paired populations", or "populations" if no subject is in both.
     method: str = "within"
 
     def covers(self, value: float) -> bool:
@@ -98,8 +98,8 @@ def differences(
     return found
 
 
-def apart(first: Estimated, second: Estimated) -> Ends:
-    """The difference of two independent estimates.
+def apart(first: Estimated, second: Estimated, correlation: float = 0.0) -> Ends:
+    """The difference of two estimates, whose errors have that `correlation`.
 
     Each end adds, in squares, the two margins that lead towards it. So an interval that is lopsided
     stays so, as it must for a spread, or a probability near a limit.
@@ -114,8 +114,9 @@ def apart(first: Estimated, second: Estimated) -> Ends:
     if first.value is None or second.value is None:
         # With no best value to measure margins from, only the bounds themselves are known.
         return None, _known(b_low - a_high), _known(b_high - a_low)
-    low = b - a - np.hypot(b - b_low, a_high - a)
-    high = b - a + np.hypot(b_high - b, a - a_low)
+    x, y = np.array([[b - b_low, b_high - b], [a_high - a, a - a_low]])
+    margins = np.hypot(x - correlation * y, np.sqrt(max(1 - correlation**2, 0)) * y)
+    low, high = b - a + margins * [-1, 1]
     return second.value - first.value, _known(low), _known(high)
 
 

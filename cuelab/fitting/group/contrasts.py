@@ -1,13 +1,15 @@
 """The differences between conditions that a study's fits show."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from cuelab.fitting.estimates import Estimate, Fit, varied_name
 from cuelab.fitting.group.conditions import Difference, apart, differences
 from cuelab.fitting.group.population import PopulationResult
 from cuelab.fitting.group.varying import Variation
+
+UNKNOWN = Estimate(None, None, None, "undetermined", 0.0)
 
 
 def between_fits(
@@ -19,8 +21,8 @@ def between_fits(
     """Each subject's differences and the group's. Those that were `profiled` are kept."""
     found: dict[tuple[str, str], dict[str, dict[str, Estimate]]] = defaultdict(dict)
     for fit in fits:
-        for name, label, estimate in _labelled(fit.parameters, fit.condition, variation):
-            found[fit.model, name].setdefault(fit.subject, {})[label] = estimate
+        for name, label, key in _labelled(fit, variation):
+            found[fit.model, name].setdefault(fit.subject, {})[label] = fit.parameters[key]
     return [
         each
         for (model, name), own in found.items()
@@ -44,39 +46,41 @@ def between_populations(
     """The same, with the group's from the population's means.
 
     Estimates that were drawn together hide their error, so a paired test of them would be too sure.
+    The means' own intervals are combined, with the correlation that shared subjects give them.
     """
-    means = {
-        (each.model, name, label): estimate
-        for each in population.fits
-        for name, label, estimate in _labelled(each.means, each.condition, variation)
-    }
-    subjects: dict[tuple[str, str], set[str]] = defaultdict(set)
+    means: dict[tuple[str, str, str], Estimate] = defaultdict(lambda: UNKNOWN)
+    pulls: dict[tuple[str, str, str], dict[str, float]] = defaultdict(dict)
     for fit in fits:
-        for name, label, _ in _labelled(fit.parameters, fit.condition, variation):
-            subjects[name, label].add(fit.subject)
+        group = population.get(fit.model, fit.condition)
+        for name, label, own in _labelled(fit, variation):
+            key = fit.model, name, label
+            if own in group.means or fit.parameters[own].status == "fixed":
+                means[key] = group.means.get(own, fit.parameters[own])
+            pulls[key][fit.subject] = group.pulls.get(own, {}).get(fit.subject, 0.0)
     found = []
     for each in between_fits(fits, (), conditions, variation):
         if each.subject is None:
-            pair = each.first, each.second
-            unknown = Estimate(None, None, None, "undetermined", 0.0)
-            value, low, high = apart(
-                *(means.get((each.model, each.parameter, x), unknown) for x in pair)
-            )
-            count = len(set().union(*(subjects[each.parameter, x] for x in pair)))
+            first, second = ((each.model, each.parameter, x) for x in (each.first, each.second))
+            both = [subject for subject in pulls[first] if subject in pulls[second]]
+            correlation = sum(pulls[first][x] * pulls[second][x] for x in both)
+            value, low, high = apart(means[first], means[second], correlation)
             each = replace(
-                each, value=value, low=low, high=high, n_subjects=count, method="population"
+                each,
+                value=value,
+                low=low,
+                high=high,
+                n_subjects=len(pulls[first] | pulls[second]),
+                method="paired populations" if both else "populations",
             )
         found.append(each)
     return found
 
 
-def _labelled(
-    estimates: Mapping[str, Estimate], condition: str | None, variation: Variation
-) -> Iterator[tuple[str, str, Estimate]]:
-    """The estimates that belong to a condition, each with its plain name and that label."""
-    if condition is not None:
-        yield from ((name, condition, estimate) for name, estimate in estimates.items())
+def _labelled(fit: Fit, variation: Variation) -> Iterator[tuple[str, str, str]]:
+    """The parameters that belong to a condition: each plain name, label, and name in the fit."""
+    if fit.condition is not None:
+        yield from ((name, fit.condition, name) for name in fit.parameters)
     for name, labels in variation.labels.items():
         for label in labels:
-            if estimate := estimates.get(varied_name(name, label)):
-                yield name, label, estimate
+            if (own := varied_name(name, label)) in fit.parameters:
+                yield name, label, own

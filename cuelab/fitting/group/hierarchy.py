@@ -54,7 +54,7 @@ def pool(
     chosen = [
         i for i, fit in enumerate(fits) if objectives[i].free and fit.log_likelihood > -np.inf
     ]
-    means, spreads, scales, converged = {}, {}, {}, True
+    means, spreads, scales, pulls, converged = {}, {}, {}, {}, True
     if chosen:
         axes, members, best = most_probable(
             [objectives[i] for i in chosen], [fits[i].values for i in chosen]
@@ -66,6 +66,7 @@ def pool(
         else:
             ends = [uncertainty.rough_end(best, *task) for task in tasks]
         (centres, sizes), converged = gaussian.split(best.peak.at), best.converged
+        names, moves = [fits[i].subject for i in chosen], uncertainty.pulls(best)
         for index, axis in enumerate(axes):
             low, high = (end.place for end in ends[2 * index : 2 * index + 2])
             mean = _estimate(axis, centres[index], low, high)
@@ -75,13 +76,14 @@ def pool(
                 _shown(spread, intervals),
             )
             scales[axis.name] = axis.scale
+            pulls[axis.name] = dict(zip(names, moves[:, index].tolist(), strict=True))
         places, shares = _places(best, ends, widths), _shares(members, best, widths)
         for i, member, own, share in zip(chosen, members, places, shares, strict=True):
             shrunken = _shrunken(fits[i], member, own, intervals)
             fits[i] = replace(shrunken, log_evidence=float(share), converged=converged)
     model, total = fits[0].model, sum(fit.log_evidence or 0.0 for fit in fits)
     return fits, PopulationFit(
-        model, condition, len(fits), means, spreads, scales, total, converged
+        model, condition, len(fits), means, spreads, scales, total, converged, pulls
     )
 
 

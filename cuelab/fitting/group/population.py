@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar
 
 import pandas as pd
@@ -28,6 +28,8 @@ class PopulationFit:
     #: The log probability of all the trials, with every parameter integrated out.
     log_evidence: float
     converged: bool = True
+    #: How far each subject pulls each mean, in its standard errors.
+    pulls: dict[str, dict[str, float]] = field(default_factory=dict, repr=False)
 
     @property
     def label(self) -> str:

@@ -121,6 +121,20 @@ def spread_of(best: State, axis: int) -> SpreadProfile:
     return SpreadProfile(low, high, log_width, widening)
 
 
+def pulls(best: State) -> Array:
+    """How far each subject moves each mean (subjects, axes), in the mean's standard errors.
+
+    Over the subjects, the sum of the products of two means' pulls is their errors' correlation.
+    """
+    means, spreads = gaussian.split(best.peak.at)
+    covariance = np.linalg.inv(best.peak.information[: len(means), : len(means)])
+    moves = (best.beliefs.mean - means) / spreads**2 @ covariance
+    moves -= moves.mean(axis=0)
+    # Subjects who happen to scatter less than the model expects do not show a high correlation.
+    expected = covariance.diagonal() * (1 - 1 / len(moves))
+    return moves / np.sqrt(np.maximum((moves**2).sum(axis=0), expected))
+
+
 def log_width_of_means(peak: Point) -> float:
     """The log of the posterior's integral over the means, relative to its peak."""
     half = len(peak.at) // 2

@@ -18,7 +18,11 @@ SCORES = {
 DIFFERENCES = {
     "paired": "means of the subjects' paired differences, with Student's 95% intervals",
     "unpaired": "differences between the groups' means, with Welch's 95% intervals",
-    "population": "differences between the populations' means, with 95% intervals",
+    "populations": "differences between the means of independent populations, with 95% intervals",
+    "paired populations": (
+        "differences between the populations' means, with 95% intervals that allow for the "
+        "correlation of those means over the subjects who were in both"
+    ),
 }
 LOG = (
     "Stimuli and reports were analysed as natural logarithms, so noise is in proportion to the "
@@ -75,11 +79,11 @@ def _named(parameter: str) -> str:
 
 
 def _between(found: Sequence[Difference]) -> Iterator[str]:
-    used = [DIFFERENCES[m] for m in dict.fromkeys(d.method for d in found if d.subject is None)]
-    if used:
+    if used := dict.fromkeys(each.method for each in found if each.subject is None):
+        omit = "leave out undetermined estimates, and " * bool(used.keys() & {"paired", "unpaired"})
         yield (
-            f"Differences between conditions are {', or '.join(used)}; they leave out undetermined "
-            "estimates, and are not corrected for their number."
+            f"Differences between conditions are {', or '.join(DIFFERENCES[x] for x in used)}; "
+            f"they {omit}are not corrected for their number."
         )
 
 
