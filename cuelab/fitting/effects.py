@@ -37,19 +37,32 @@ class Part:
     def moments(self, source: str, column: str, same: bool | None = None) -> Array:
         """(3, trials), for the trials that have this response and, with `same`, that one too."""
         if (key := (source, column, same)) not in self._known:
-            rows = ~np.isnan(self.trials[column].to_numpy())
+            given = self.trials[column].to_numpy()
+            rows, happened = ~np.isnan(given), np.ones(len(given))
             if same is not None:
-                rows &= ~np.isnan(self.trials["same"].to_numpy())
+                answers = self.trials["same"].to_numpy()
+                rows, happened = rows & ~np.isnan(answers), answers == same
             found = np.full((3, len(rows)), np.nan)
-            if rows.any():
-                found[:, rows] = self._moments(source, self.trials[rows], column, same)
+            if source == DATA:
+                found[:, rows] = given[rows] ** np.arange(3)[:, None] * happened[rows]
+            elif rows.any():
+                # A model expects the same of trials that are alike.
+                stimuli, kinds = self._kinds
+                asked, kind = np.unique(kinds[rows], return_inverse=True)
+                expected = self._expected(source, stimuli.take(asked), column, same)
+                found[:, rows] = np.array(expected)[:, kind]
             self._known[key] = found
         return self._known[key]
 
-    def _moments(self, source: str, trials: pd.DataFrame, column: str, same: bool | None) -> Any:
-        if source == DATA:
-            happened = 1 if same is None else trials["same"].to_numpy() == same
-            return trials[column].to_numpy() ** np.arange(3)[:, None] * happened
+    @cached_property
+    def _kinds(self) -> tuple[pd.DataFrame, Any]:
+        """The distinct sets of stimuli and levels, and which of them each trial has."""
+        stimuli = self.trials.filter(regex="^(stimulus|level)_")
+        codes = [pd.factorize(column)[0] for _, column in stimuli.items()]
+        _, first, kinds = np.unique(codes, axis=1, return_index=True, return_inverse=True)
+        return stimuli.take(first), kinds.ravel()
+
+    def _expected(self, source: str, trials: pd.DataFrame, column: str, same: bool | None) -> Any:
         fit, (kind, _, cue) = self.fits[source], column.partition("_")
         if kind == "report":
             return report_moments(fit, trials, cue, same)
@@ -128,12 +141,12 @@ class Effects:
         both = self.paired(column)
         both = both if same is None else both.paired("same")
         own = both.trials[f"stimulus_{self.order(column)[0]}"]
-        return both.means(column, both.disparity(column), own, same)
+        return both.means(column, places(both.disparity(column), disparities=True), own, same)
 
     def same(self) -> pd.DataFrame:
         """The proportion of "same" at each disparity."""
         both = self.paired("same")
-        return both.means("same", both.disparity(self.judged))
+        return both.means("same", places(both.disparity(self.judged), disparities=True))
 
     @property
     def judged(self) -> str:
@@ -145,34 +158,33 @@ class Effects:
         """The mean response to each stimulus of a lone cue."""
         lone = self.shown(cue)
         lone = lone.where(lone.trials[column].notna())
-        return lone.means(column, lone.trials[f"stimulus_{cue}"])
+        return lone.means(column, places(lone.trials[f"stimulus_{cue}"]))
 
     def means(
-        self, column: str, along: pd.Series, origin: Any = 0.0, same: bool | None = None
+        self, column: str, x: Array, origin: Any = 0.0, same: bool | None = None
     ) -> pd.DataFrame:
-        """The mean of a response minus its `origin`, with its standard error over trials."""
-        frame = pd.DataFrame(
-            {"subject": self.trials["subject"], "x": places(along), "origin": origin}
-        )
-        found = {}
-        for source in (DATA, *self.models):
+        """At each x, the mean of a response minus its `origin`, and its error over trials."""
+        sources, shift = (DATA, *self.models), np.asarray(origin)
+        subject, subjects = pd.factorize(self.trials["subject"], sort=True)
+        along, place = np.unique(x, return_inverse=True)
+        cells, cell = np.unique(place * len(subjects) + subject, return_inverse=True)
+        sums = []
+        for source in sources:
             n, first, second = self._moments(source, column, same)
-            shift = frame["origin"].to_numpy()
-            sums = frame.assign(
-                n=n, first=first - n * shift, second=second - 2 * shift * first + n * shift**2
-            )
-            sums = sums.groupby(["x", "subject"])[["n", "first", "second"]].sum()
-            if source == DATA:
-                kept = sums["n"] >= (1 if same is None else FEWEST_BESIDE)
-            sums = sums[kept & (sums["n"] > 1e-6)]
-            mean, count = sums["first"] / sums["n"], sums["n"]
-            if column.startswith("report"):
-                variance = (sums["second"] / count - mean**2).clip(lower=0)
-                low, high = (mean + k * (variance / (count - 1)).clip(0) ** 0.5 for k in (-1, 1))
-                found[source] = pd.DataFrame({"value": mean, "low": low, "high": high})
-            else:
-                found[source] = proportion(sums["first"], count)
-        return pd.concat(found, names=["series"]).reset_index()[COLUMNS]
+            moments = n, first - n * shift, second - 2 * shift * first + n * shift**2
+            sums.append([np.bincount(cell, each) for each in moments])
+        n, first, second = np.swapaxes(sums, 0, 1)
+        kept = (n[0] >= (1 if same is None else FEWEST_BESIDE)) & (n > 1e-6)
+        (series, index), n, first, second = np.nonzero(kept), n[kept], first[kept], second[kept]
+        if column.startswith("report"):
+            mean, variance = first / n, (second / n - (first / n) ** 2).clip(min=0)
+            error = np.sqrt(variance / np.where(n > 1, n - 1, np.nan))
+            found = pd.DataFrame({"value": mean, "low": mean - error, "high": mean + error})
+        else:
+            found = proportion(first, n)
+        place, subject = np.divmod(cells[index], len(subjects) or 1)
+        labels = subjects[subject], np.array(sources)[series], along[place]
+        return pd.DataFrame(dict(zip(COLUMNS, [*labels, *found.to_numpy().T], strict=True)))
 
     def pse(self, column: str) -> pd.DataFrame:
         """At each conflict, the judged stimulus at which a cumulative Gaussian passes a half.
@@ -183,7 +195,7 @@ class Effects:
         own, disparity = both.trials[f"stimulus_{self.order(column)[0]}"], both.disparity(column)
         # A choice about the whole is laid out as `optimality` does it.
         x, conflict = (own + disparity / 2, -disparity) if column == "choice" else (own, disparity)
-        x, conflict, points = x.to_numpy(), places(conflict), []
+        x, conflict, points = x.to_numpy(), places(conflict, disparities=True), []
         for subject, rows, responses in both._by_subject(column):
             conflicts, group = np.unique(conflict[rows], return_inverse=True)
             centre, unit = x[rows].mean(), x[rows].std() or 1.0

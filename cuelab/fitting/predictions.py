@@ -270,7 +270,9 @@ class _Attentive:
         """
         z, weight = hermegauss(n_nodes)
         index = self.subject.cues.index(cue)
-        centre = self.subject.stimulus[index][:, None]
+        # Beside "same", the estimates lie between the two stimuli.
+        stimulus = self.subject.stimulus
+        centre = (np.nanmean(stimulus, axis=0) if same else stimulus[index])[:, None]
         blur = min(4 * self.noise, widest)
         chance = 1 if same is None else self._likelihoods(self._rows(1, same))[:, 0]
         for attempt in range(MOST_ATTEMPTS):

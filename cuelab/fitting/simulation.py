@@ -199,8 +199,9 @@ def levels_of(frame: pd.DataFrame, cue: str) -> Array:
     """The name of a cue's level on each trial."""
     if f"level_{cue}" not in frame:
         return np.full(len(frame), "")
-    names = frame[f"level_{cue}"].astype(object).fillna("")
-    return np.array([f"{name:g}" if isinstance(name, float) else str(name) for name in names])
+    codes, names = pd.factorize(frame[f"level_{cue}"].to_numpy(object))
+    # A blank has the code -1.
+    return np.array([*(f"{x:g}" if isinstance(x, float) else str(x) for x in names), ""])[codes]
 
 
 def _complete(

@@ -11,7 +11,9 @@ import pytest
 from scipy.special import ndtr
 
 from cuelab import fitting, viz
+from cuelab.fitting.averages import places
 from cuelab.fitting.effects import DATA, Effects
+from cuelab.fitting.predictions import report_moments
 from cuelab.fitting.two_choice import conflict_design
 from cuelab.viz.reports import fits, marks, page
 from tests.fitting.observers import BUTTONS, OBSERVER, all_but, subject
@@ -73,6 +75,49 @@ def test_the_dots_are_the_subjects_mean_and_the_bars_its_standard_error(group):
         each = values.groupby(keys).mean().unstack()
         np.testing.assert_allclose(drawn(ax, "data"), each.mean(axis=1))
         np.testing.assert_allclose(bars(ax), each.sem(axis=1), atol=1e-12)
+
+
+def test_disparities_that_nearly_coincide_share_a_dot():
+    design = fitting.design([-20, -7.5, 0, 6.5, 13], 2, ask=["report_sound", "same"])
+    trials = fitting.simulate(design, "matching", OBSERVER, RNG(0))
+    result = fitting.fit(trials, "matching", OBSERVER, buttons=None)
+    both = trials.dropna()
+    near = both[(both.stimulus_light - both.stimulus_sound).between(12, 15)]
+    line, dots = (drawn(viz.bias_plot(result), name) for name in ("matching", "data"))
+    assert np.diff(line.index).min() > 6
+    np.testing.assert_allclose(line.index, -line.index[::-1])
+    np.testing.assert_allclose(dots[12:15], (near.report_sound - near.stimulus_sound).mean())
+    assert drawn(viz.same_plot(result), "data").index.equals(line.index)
+
+
+@pytest.mark.parametrize(
+    "spaced",
+    [np.arange(-10, 11), np.arange(21), np.outer([-1, 1], [0, 1, 2, 4, 8, 16, 32]).ravel()],
+)
+def test_disparities_that_are_spaced_by_design_are_not_pooled(spaced):
+    np.testing.assert_allclose(places(spaced, disparities=True), spaced)
+
+
+def test_several_panels_are_lettered_and_a_lone_one_is_not(group, curves):
+    text = viz.optimality_report(curves)
+    figures = [pictures(each) for each in text.split("<figure")[1:]]
+    assert {1, 2} <= set(map(len, figures))
+    for panels in figures:
+        letters = re.findall(">([A-Z])</text>", "".join(panels))
+        assert letters == (list("ABCD"[: len(panels)]) if len(panels) > 1 else [])
+    assert [each.get_text() for each in viz.same_plot(group[1], letter="C").texts] == ["C"]
+
+
+def test_a_model_is_asked_once_about_each_kind_of_trial(group, monkeypatch):
+    asked = []
+
+    def counting(fit, trials, *more):
+        asked.append(len(trials))
+        return report_moments(fit, trials, *more)
+
+    monkeypatch.setattr("cuelab.fitting.effects.report_moments", counting)
+    viz.bias_plot(group[1], models="matching", subject="s0")
+    assert asked == [len(group[0].filter(like="stimulus").drop_duplicates())]
 
 
 def test_one_subjects_bars_are_over_trials(group):
@@ -153,8 +198,8 @@ def test_a_report_opens_with_the_finding_and_folds_the_subjects(group, curves):
         "Bias, by the answer",
         "random effects",
     ]
-    places = [text.index(words) for words in [*order, "<h2>Methods", "cuelab 0.", "<details>"]]
-    assert places[:-2] == sorted(places[:-2])
+    starts = [text.index(words) for words in [*order, "<h2>Methods", "cuelab 0.", "<details>"]]
+    assert starts[:-2] == sorted(starts[:-2])
     assert (text.count("<details>"), "n = 3" in text) == (3, True)
     assert "lapse at 0.02" in methods(text)
     assert not re.search("maximised|profile|logarithm|button", methods(text))

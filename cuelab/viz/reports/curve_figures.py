@@ -240,7 +240,7 @@ class CurveFigures:
                     predicted = Interval(bias - (weight - 0.5) * c.conflict)
                     rows.append((one, "predicted", c.conflict, predicted))
         points = _points(rows)
-        points["x"] = places(points["x"])
+        points["x"] = places(points["x"], disparities=True)
         return points.groupby(["subject", "series", "x"], as_index=False).mean()
 
     def _side_by_side(

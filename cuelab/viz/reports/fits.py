@@ -115,8 +115,8 @@ def _effects(whole: FitFigures) -> Iterator[str]:
     unit = " ln" * (whole.scale == "log")
 
     def ends(points: pd.DataFrame) -> str:
-        means = points.assign(x=places(points["x"].abs())).groupby(["x", "subject"])["value"].mean()
-        means = means.groupby("x").mean()
+        points = points.assign(x=places(points["x"].abs(), disparities=True))
+        means = points.groupby(["x", "subject"])["value"].mean().groupby("x").mean()
         picked = means.iloc[[0, -1]] if len(means) > 1 else means
         return ", and ".join(f"{y:z.0%} at a disparity of {x:.3g}{unit}" for x, y in picked.items())
 
@@ -155,12 +155,14 @@ def _figures(whole: FitFigures) -> Iterator[Panels]:
         for kind in ("report", "choice")
     )
 
-    def binned(values: pd.Series) -> str:
-        pooled = len(np.unique(places(values.dropna()))) < values.round(9).nunique()
-        return " Neighbouring values along the axis are pooled." * pooled
+    def binned(values: pd.Series, disparities: bool = False) -> str:
+        count = len(np.unique(places(values.dropna(), disparities=disparities)))
+        return " Neighbouring values along the axis are pooled." * (
+            count < values.round(9).nunique()
+        )
 
     if len(cues) == 2:
-        lines += binned(whole.effects.disparity("same"))
+        lines += binned(whole.effects.disparity("same"), disparities=True)
     yield from page.panels(
         "Bias against disparity.",
         "The bias is the report minus its own stimulus, so it includes any pull to the centre. On "

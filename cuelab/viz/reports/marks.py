@@ -178,6 +178,12 @@ def log_axis(ax: Axes, which: str = "y") -> None:
     axis.set_minor_formatter(NullFormatter())
 
 
+def add_letter(ax: Axes, text: str) -> None:
+    """Put a panel's letter over its top left corner, clear of its title."""
+    where: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
+    ax.annotate(plain(text), (0, 1), (-38, 7), fontsize="large", fontweight="bold", **where)
+
+
 def finish(ax: Axes, title: str, scale: str, **labels: str) -> Axes:
     """Name a panel and its axes. A label that ends in ``[]`` is in the stimuli's units."""
     unit = " (ln)" if scale == "log" else ""

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
+from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -17,7 +18,7 @@ from cuelab.fitting.group.conditions import Difference, difference_tables
 from cuelab.fitting.provenance import Provenance
 from cuelab.viz import style, svg
 from cuelab.viz.markup import render
-from cuelab.viz.reports.marks import NothingToDrawError
+from cuelab.viz.reports.marks import NothingToDrawError, add_letter
 
 #: Every panel is a picture of its own, in inches, so a phone stacks them and a page tiles them.
 PANEL = (3.3, 2.75)
@@ -26,6 +27,7 @@ MOST_PANELS, MOST_FOR_SUBJECTS = 24, 120
 TYPE: dict[Any, Any] = {
     "font.size": 10,
     "axes.titlesize": 10,
+    "axes.titley": 1.0,  # Left to itself, a title measures everything below it.
     "xtick.labelsize": 9,
     "ytick.labelsize": 9,
 }
@@ -97,7 +99,7 @@ def picture(fig: Figure, alt: str) -> Picture:
 def panels(heading: str, caption: str, draws: Sequence[Callable[[Axes], Any]]) -> list[Panels]:
     """A figure with a panel for each of `draws` that has something to draw; or none at all.
 
-    Panels of the same quantity share their scale.
+    Several panels are lettered, and those of the same quantity share their scale.
     """
     axes: list[Axes] = []
     for draw in draws:
@@ -112,7 +114,11 @@ def panels(heading: str, caption: str, draws: Sequence[Callable[[Axes], Any]]) -
         axes.append(ax)
     _share_scales(axes)
     keys = dict.fromkeys(key for ax in axes for key in _keys(ax))
-    pictures = [picture(_fitted(ax), _described(ax)) for ax in axes]
+    pictures = []
+    for ax, letter in zip(axes, ascii_uppercase if len(axes) > 1 else [""], strict=False):
+        if letter:
+            add_letter(ax, letter)
+        pictures.append(picture(_fitted(ax), f"{letter}: " * bool(letter) + _described(ax)))
     return [Panels(heading, printable(caption), pictures, list(keys))] if axes else []
 
 
@@ -133,8 +139,9 @@ def _share_scales(axes: Sequence[Axes]) -> None:
 def _fitted(ax: Axes) -> Figure:
     """The panel, with wider margins if its labels need them. Finding those doubles the time."""
     fig: Any = ax.figure
-    ticks = ax.yaxis.get_major_formatter().format_ticks(ax.get_yticks().tolist())
-    widest = max(map(len, ticks), default=0)
+    (low, high), places = ax.get_ylim(), ax.get_yticks().tolist()
+    ticks = zip(places, ax.yaxis.get_major_formatter().format_ticks(places), strict=True)
+    widest = max((len(text) for y, text in ticks if low <= y <= high), default=0)
     labels = [ax.get_title(), ax.get_xlabel(), ax.get_ylabel()]
     slanted = any(label.get_rotation() for label in ax.xaxis.get_majorticklabels()[:1])
     if widest > 4 or slanted or any("\n" in label for label in labels):

@@ -201,7 +201,7 @@ def _proportions(
             means = rows.groupby(bins.of(rows))[[bins.column, column]].mean().to_numpy().T
             if line is None:
                 counts = np.unique(bins.of(rows), return_counts=True)[1]
-                bars = proportion(pd.Series(means[1] * counts), pd.Series(counts))
+                bars = proportion(means[1] * counts, counts)
                 ax.vlines(means[0], bars["low"], bars["high"], style.TRUTH, lw=1, zorder=3)
                 ax.scatter(*means, 12, style.TRUTH, zorder=3, label=name)
             else:

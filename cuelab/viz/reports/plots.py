@@ -11,6 +11,8 @@ Every function takes these keywords:
     Draw only that condition, those levels (as in ``{"visual": "high"}``) or that subject.
 ``legend``
     ``False`` leaves the legend out.
+``letter``
+    The panel's letter in a figure of several, such as ``"A"``.
 ``models``
     For a fit: the models to draw, by default the best three. Pass your own `Model` itself if the
     result was loaded.
@@ -27,6 +29,7 @@ from cuelab.fitting import Curve, FitResult, Interval, Optimality
 from cuelab.viz import style
 from cuelab.viz.reports.curve_figures import CurveFigures
 from cuelab.viz.reports.fit_figures import FitFigures
+from cuelab.viz.reports.marks import add_letter
 
 
 def bias_plot(
@@ -116,10 +119,12 @@ def _draw(figure: str, result: Any, ax: Axes | None, which: dict[str, Any], **ho
     def taken(*names: str) -> dict[str, Any]:
         return {name: which.pop(name) for name in names if name in which}
 
-    legend = which.pop("legend", True)
+    legend, letter = which.pop("legend", True), which.pop("letter", "")
     figures = kinds[type(result)].of(result, **taken("trials", "models"))
     draw = getattr(figures.only(**taken("condition", "levels", "subject")), figure)
     ax = draw(style.figure()[1] if ax is None else ax, **how, **which)
+    if letter:
+        add_letter(ax, letter)
     if legend:
         ax.legend(fontsize="x-small", frameon=True, edgecolor="none", labelspacing=0.3)
     return ax
