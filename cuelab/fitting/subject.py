@@ -64,11 +64,11 @@ class Subject:
     def blocks(self, *, either_answer: bool = False) -> list[Block]:
         """The rows in runs that have the same cues and kinds of response.
 
-        With `either_answer`, "same" and "different" share a run if there are only buttons and
-        choices. Averaging does the same work for both, and one run takes much less time than two.
+        With `either_answer`, "same" and "different" share a run if something else is also
+        asked. Averaging does the same work for both, and one run takes much less time than two.
         """
         kinds = _kinds(self.stimulus, self.report, self.low, self.high, self.same)
-        mixed = either_answer & ~kinds[2:4].any(axis=0) & kinds[4:6].any(axis=0)
+        mixed = either_answer & kinds[2:6].any(axis=0)
         kinds[6:, mixed] = kinds[6:, mixed].any(axis=0)
         changes = np.flatnonzero(np.diff(kinds, prepend=-1, append=-1).any(axis=0))
         blocks = []

@@ -159,6 +159,37 @@ def test_the_gradient_is_that_of_the_value(model, task):
         assert objective(at).gradient @ step * 1e4 == pytest.approx(rise / 2e-4, 0.01, 0.02)
 
 
+@pytest.mark.parametrize("changes", [{"p_common": 0.1}, {"prior_sd": 2000, "p_common": 0.01}])
+@pytest.mark.parametrize("task", ["choices and same", "a button and same"])
+def test_the_gradient_holds_where_the_limits_meet_at_the_mean_of_the_prior(task, changes):
+    ask, buttons = TASKS[task]
+    values = OBSERVER | changes | {"prior_mean": 0, "lapse": 0.01}
+    rows = arranged(subject("averaging", 5, changes=values, ask=ask, buttons=buttons), buttons)
+    objective = Objective(rows, "averaging", parameters_of(rows, "averaging", ()), {})
+    at = objective.coordinates(values)
+    rises = [objective(at + x).value - objective(at - x).value for x in 1e-4 * np.eye(len(at))]
+    np.testing.assert_allclose(objective(at).gradient, np.divide(rises, 2e-4), atol=0.05)
+
+
+@pytest.mark.parametrize("ask", [["report_sound"], ["report_sound", "choice_light"]])
+def test_a_precise_report_is_found_when_the_other_cue_is_precise_too(ask):
+    values = OBSERVER | {"noise_light": 0.02, "motor_sd": 0.05}
+    design = scattered(1, ask, np.random.default_rng(0)).assign(stimulus_light=5, choice_light=1)
+    # The density of the report adds up to 1.
+    reports = np.arange(-45, 45, 0.1)
+    trials = design.loc[[0] * len(reports), ["stimulus_sound", "stimulus_light", *ask]]
+    rows = arranged(trials.assign(report_sound=reports))
+    density = np.exp(Objective(rows, "averaging", [], values).log_likelihoods(values))
+    assert 0.1 * density.sum() == pytest.approx(1, abs=1e-3)
+
+
+def test_precise_cues_keep_their_tails_when_the_motor_noise_is_wide():
+    changes = {"noise_sound": 0.01, "noise_light": 0.01}
+    trials = subject("fusion", 20, changes=changes, positions=[5], lone=False)
+    both = score(trials, "averaging", changes), score(trials, "fusion", changes)
+    assert both[0] == pytest.approx(both[1], abs=2e-3)
+
+
 @pytest.mark.parametrize("ask", ["report_sound", "choice_sound"])
 def test_the_gradient_holds_when_both_stimuli_are_at_the_mean_of_the_prior(ask):
     rows = arranged(subject("averaging", 20, ask=[ask, "same"], positions=[-10, 0, 10]))
@@ -183,7 +214,7 @@ def test_the_models_meet_at_their_limits(model, changes, limit):
     assert score(trials, model, changes) == pytest.approx(score(trials, limit), abs=0.01)
 
 
-@pytest.mark.parametrize("task", ["a button and same", "choices and same"])
+@pytest.mark.parametrize("task", ["a button and same", "choices and same", "a report and same"])
 def test_averaging_scores_same_and_different_together_as_it_does_apart(task):
     ask, buttons = TASKS[task]
     rows = arranged(subject(ask=ask, buttons=buttons, lone=False), buttons)

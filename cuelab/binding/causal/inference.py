@@ -25,11 +25,6 @@ def inner(a: Pair, b: Pair) -> Value:
     return a[0] * b[0] + a[1] * b[1]
 
 
-def combine(a: Value, x: Pair, b: Value, y: Pair) -> Pair:
-    """``a x + b y``."""
-    return a * x[0] + b * y[0], a * x[1] + b * y[1]
-
-
 class Gate(NamedTuple):
     """The log odds of one cause, ``height + first × second``: 0 on the arms of a hyperbola."""
 

@@ -4,9 +4,9 @@ Every function here, and every operator, also takes plain arrays, so the likelih
 and records its steps only when given a `Traced` value.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,9 @@ from cuelab.core.checks import Array
 Value = Any
 Rule = Callable[..., Array]
 
-ROOT_TWO_PI = np.sqrt(2 * np.pi)
+ROOT_TWO_PI = (2 * np.pi) ** 0.5
+#: An exponential is slow where it overflows, soon after these. The keys are bytes per number.
+STEEPEST = {4: 80, 8: 700}
 
 # Each input's gradient, from the result's gradient g, the result y and the inputs.
 RULES: dict[Any, tuple[Rule, ...]] = {
@@ -45,14 +47,14 @@ def _operators(ufunc: np.ufunc) -> tuple[Callable[[Value, Value], Value], ...]:
 
     def operator(a: Value, b: Value) -> Value:
         sources = []
-        if isinstance(a, Traced):
+        if type(a) is Traced:
             sources.append((a, first))
             a = a.value
-        if isinstance(b, Traced):
+        if type(b) is Traced:
             sources.append((b, second))
             b = b.value
         result = ufunc(a, b)
-        return Traced(result, sources, (result, a, b))
+        return Traced(result, sources[0][0].steps, sources, (result, a, b))
 
     return operator, lambda a, b: operator(b, a)
 
@@ -60,22 +62,25 @@ def _operators(ufunc: np.ufunc) -> tuple[Callable[[Value, Value], Value], ...]:
 class Traced:
     """An array that remembers how it was computed.
 
-    Each of the `sources` has a rule, which takes this array's gradient and then the `arguments`.
+    It joins the list of `steps` that its `sources` are in. Each of those has a rule, which takes
+    this array's gradient and then the `arguments`.
     """
 
-    __slots__ = ("arguments", "depth", "sources", "value")
+    __slots__ = ("arguments", "gradient", "sources", "steps", "value")
 
     def __init__(
         self,
         value: Array,
+        steps: list["Traced"],
         sources: Sequence[tuple["Traced", Rule]] = (),
         arguments: tuple[Value, ...] = (),
     ) -> None:
-        self.value, self.sources, self.arguments = value, sources, arguments
-        self.depth: int = 1
-        for source, _ in sources:
-            if source.depth >= self.depth:
-                self.depth = source.depth + 1
+        self.value = value
+        self.steps = steps
+        self.sources = sources
+        self.arguments = arguments
+        self.gradient: Array | None = None
+        steps.append(self)
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Value, **options: Any) -> Value:
         if method != "__call__" or options or ufunc not in RULES:
@@ -89,6 +94,14 @@ class Traced:
     __mul__, __rmul__ = _operators(np.multiply)
     __truediv__, __rtruediv__ = _operators(np.divide)
 
+    def __getitem__(self, row: int) -> Value:
+        def spread(gradient: Array) -> Array:
+            found = np.zeros(self.value.shape)
+            found[row] = gradient
+            return found
+
+        return Traced(self.value[row], self.steps, [(self, spread)])
+
     def __neg__(self) -> Value:
         return self * -1.0
 
@@ -98,13 +111,14 @@ def plain(x: Value) -> Value:
     return x.value if isinstance(x, Traced) else x
 
 
-def all_plain(x: Any) -> Any:
+def all_plain(x: Any, dtype: type = float) -> Any:
     """Nested tuples and dictionaries, with `plain` applied to all that they hold."""
     if isinstance(x, dict):
-        return {key: all_plain(each) for key, each in x.items()}
+        return {key: all_plain(each, dtype) for key, each in x.items()}
     if isinstance(x, tuple):
-        return tuple.__new__(type(x), map(all_plain, x))
-    return plain(x)
+        return tuple.__new__(type(x), [all_plain(each, dtype) for each in x])
+    x = plain(x)
+    return x.astype(dtype, copy=False) if getattr(x, "dtype", None) == np.float64 else x
 
 
 def jointly(result: Array, inputs: Sequence[Value], rule: Callable[[Array], list[Array]]) -> Value:
@@ -121,13 +135,14 @@ def jointly(result: Array, inputs: Sequence[Value], rule: Callable[[Array], list
 
 def expit(x: Value) -> Value:
     """The logistic function. Through NumPy's exponential it takes under half of SciPy's time."""
-    y = 1 / (1 + np.exp(np.minimum(-plain(x), 700)))
+    most = STEEPEST[plain(x).itemsize]
+    y = 1 / (1 + np.exp(-plain(x).clip(-most, most)))
     return _record(y, [x], [lambda g: g * y * (1 - y)])
 
 
 def root(x: Value) -> Value:
     """The square root, or nothing where `x` is negative."""
-    y = np.sqrt(np.maximum(plain(x), 0))
+    y = np.sqrt(plain(x).clip(0, np.inf))
     if not isinstance(x, Traced):
         return y
     return jointly(y, [x], lambda g: [g / np.where(y > 0, 2 * y, np.inf)])
@@ -150,10 +165,26 @@ def take(x: Value, index: Value) -> Value:
     return _record(x.value.take(index), [x], rules)
 
 
+def on_lines(linear: Value, index: Value, t: Value) -> Value:
+    """``linear[0, index] + linear[1, index] × t``, for `t` of shape (nodes, len(index))."""
+    start, rate = plain(linear)[:2].take(index, axis=1)
+    result = rate * plain(t)
+    result += start
+
+    def per_linear(g: Array) -> Array:
+        found = np.zeros(linear.value.shape)
+        for row, sums in enumerate((g.sum(axis=0), np.einsum("ij,ij->j", g, plain(t)))):
+            found[row] = np.bincount(index, sums, found.shape[1])
+        return found
+
+    return _record(result, [linear, t], [per_linear, lambda g: g * rate])
+
+
 def stack(rows: Sequence[Value]) -> Value:
-    """As ``np.stack``."""
-    result = np.stack([plain(row) for row in rows])
-    return _record(result, rows, [lambda g, k=k: g[k] for k in range(len(rows))])
+    """As ``np.vstack``."""
+    ends = np.cumsum([0, *(len(x) if x.ndim > 1 else 1 for x in map(plain, rows))]).tolist()
+    rules = [lambda g, a=a, b=b: g[a:b] for a, b in pairwise(ends)]
+    return _record(np.vstack([plain(row) for row in rows]), rows, rules)
 
 
 def between_axes(x: Value) -> Value:
@@ -163,9 +194,8 @@ def between_axes(x: Value) -> Value:
 
 def dot(weights: Array, x: Value) -> Value:
     """The weighted sum of `x` over its first axis."""
-    return _record(
-        np.tensordot(weights, plain(x), 1), [x], [lambda g: np.multiply.outer(weights, g)]
-    )
+    result = (weights @ plain(x).reshape(len(weights), -1)).reshape(plain(x).shape[1:])
+    return _record(result, [x], [lambda g: np.multiply.outer(weights, g)])
 
 
 def sum_by(group: Value, x: Value, count: int) -> Value:
@@ -173,31 +203,32 @@ def sum_by(group: Value, x: Value, count: int) -> Value:
     return _record(np.bincount(group, plain(x), count), [x], [lambda g: g[group]])
 
 
-def gradients(result: Value, inputs: Sequence[Traced]) -> Array:
-    """The derivatives of the sum of `result` with respect to each of the `inputs`, stacked."""
-    found: dict[Traced, Array] = {}
-    levels: dict[int, list[Traced]] = defaultdict(list)
+def differentiated(function: Callable[[list[Traced]], Value], rows: Array) -> tuple[Array, Array]:
+    """A `function` of some `rows`, and the derivatives of its sum with respect to them."""
+    steps: list[Traced] = []
+    inputs = [Traced(row, steps) for row in rows]
+    result = function(inputs)
     if isinstance(result, Traced):
-        found[result] = np.ones_like(result.value)
-        levels[result.depth] = [result]
-    for depth in range(max(levels, default=0), 1, -1):
-        for step in levels.pop(depth, ()):
-            gradient = found.pop(step)
-            for source, rule in step.sources:
-                share = rule(gradient, *step.arguments)
-                if share.shape != source.value.shape:
-                    share = _summed_to(source.value.shape, share)
-                if source in found:
-                    found[source] = found[source] + share
-                else:
-                    found[source] = share
-                    levels[source.depth].append(source)
-    return np.array([found[x] if x in found else np.zeros(x.value.shape) for x in inputs])
+        result.gradient = np.ones_like(result.value)
+    while len(steps) > len(inputs):
+        step = steps.pop()
+        if (gradient := step.gradient) is None:
+            continue
+        for source, rule in step.sources:
+            share = rule(gradient, *step.arguments)
+            if share.shape != source.value.shape:
+                share = _summed_to(source.value.shape, share)
+            source.gradient = share if source.gradient is None else source.gradient + share
+        # Memory that is free again is still in the processor's cache.
+        step.gradient, step.sources, step.arguments = None, (), ()
+    steps.clear()
+    found = [np.zeros(x.value.shape) if x.gradient is None else x.gradient for x in inputs]
+    return plain(result), np.array(found)
 
 
 def _record(result: Value, inputs: Sequence[Value], rules: Sequence[Any], *arguments: Any) -> Value:
     sources = [(x, rules[k]) for k, x in enumerate(inputs) if isinstance(x, Traced)]
-    return Traced(result, sources, arguments) if sources else result
+    return Traced(result, sources[0][0].steps, sources, arguments) if sources else result
 
 
 def _summed_to(shape: tuple[int, ...], gradient: Array) -> Array:

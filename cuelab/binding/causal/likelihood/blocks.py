@@ -1,5 +1,6 @@
 """The likelihood of a block of trials that all asked the same questions, under any model."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from cuelab.binding.causal import inference, tape
 from cuelab.binding.causal.likelihood import averaging, branches
 from cuelab.binding.causal.likelihood.geometry import Answers, Setting
+from cuelab.binding.causal.likelihood.plane import ruled
 from cuelab.binding.causal.tape import Value
 from cuelab.core import checks
 from cuelab.core.checks import Array
@@ -27,9 +29,7 @@ class Block(NamedTuple):
 
 def score(model: str, block: Block, settings: Array) -> tuple[Array, Array]:
     """Each trial's log likelihood with no lapses (trials,), and its derivatives (8, trials)."""
-    inputs = [tape.Traced(row) for row in settings]
-    result = log_likelihood(model, block, inputs)
-    return tape.plain(result), tape.gradients(result, inputs)
+    return tape.differentiated(partial(log_likelihood, model, block), settings)
 
 
 def log_likelihood(model: str, block: Block, settings: Value) -> Value:
@@ -53,7 +53,7 @@ def log_likelihood(model: str, block: Block, settings: Value) -> Value:
         return branches.gated(setting, answers, inference.criterion_gate(binding))
     gate = inference.bayesian_gate(noise, prior_sd, binding)
     if model == "averaging" and asked:
-        return averaging.log_likelihood(averaging.RuledPlane(setting, answers, gate))
+        return averaging.log_likelihood(ruled(setting, answers, gate))
     return branches.gated(setting, answers, gate, soft=model == "matching")
 
 

@@ -15,14 +15,8 @@ from cuelab.binding.causal import tape
 from cuelab.binding.causal.inference import Gate, Pair, inner
 from cuelab.binding.causal.likelihood import quadrature
 from cuelab.binding.causal.likelihood.geometry import Answers, Setting
-from cuelab.binding.causal.likelihood.quadrature import (
-    FAR,
-    REACH,
-    Limits,
-    gaussian_rule,
-    mass,
-    overlap,
-)
+from cuelab.binding.causal.likelihood.parts import Interval, Parts
+from cuelab.binding.causal.likelihood.quadrature import FAR, REACH, Limits, gaussian_rule, overlap
 from cuelab.binding.causal.tape import Value, expit, plain
 from cuelab.core.checks import Array
 
@@ -43,7 +37,7 @@ class Coordinate(NamedTuple):
     def log_likelihood(self) -> Value:
         if self.limits is None:
             return self.evidence
-        return self.evidence + quadrature.log(mass(self.limits))
+        return self.evidence + quadrature.log(Parts([Interval(self.limits)]).mass())
 
 
 class Plane(NamedTuple):
@@ -158,11 +152,10 @@ def _chance_of_passing(plane: Plane, gate: Gate, common: bool) -> Value:
     half = tape.root(of(gate.height) + np.square(of(along[0]) + of(along[1]) * nodes))
     half = half / of(slope)
     middle = -of(across[0] / slope) - of(across[1] / slope) * nodes
-    limits = plane.inner_limits and (of(plane.inner_limits[0]), of(plane.inner_limits[1]))
-    parts = [(middle - half, middle + half)]
-    if not common:
-        parts = [(-FAR, middle - half), (middle + half, FAR)]
-    chance = share * tape.dot(weights, sum(mass(overlap(limits, part)) for part in parts))
+    intervals = [Interval((middle - half, middle + half), outside=not common)]
+    if plane.inner_limits:
+        intervals.append(Interval([*map(of, plane.inner_limits)]))
+    chance = share * tape.dot(weights, Parts(intervals).mass())
     return quadrature.log(tape.sum_by(trial, chance, count))
 
 

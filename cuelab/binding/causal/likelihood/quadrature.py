@@ -29,14 +29,18 @@ _nodes, _weights = legendre.leggauss(8)
 PANEL_NODES, PANEL_WEIGHTS = (_nodes[:, None] + 1) / 2, _weights / 2
 # A panel whose two highest Legendre coefficients are small is resolved.
 _ROUGHNESS = legendre.legvander(_nodes, 7).T[6:] * PANEL_WEIGHTS * [[13], [15]]
-_NEGLIGIBLE = 1e-6
-_MOST_HALVINGS = 14
+#: A panel may be this rough, beside the whole integral; and is dropped if it is this small.
+_ROUGHEST, _NEGLIGIBLE = 4e-2, 1e-5
+#: The pieces that a rough panel is split into, in each round. Late rounds have few panels.
+_PIECES = (2, 4, 4, 4, 4, 4, 8, 0)
+#: Panels that lie wholly beyond this are tried only if they could matter.
+_CORE = 5
 
 
 def log(x: Value) -> Value:
     """The logarithm of a probability, which may be zero."""
-    possible, floored = plain(x) > TINY, np.maximum(plain(x), TINY)
-    y = np.where(possible, np.log(floored), IMPOSSIBLE)
+    possible, floored = plain(x) > TINY, plain(x).clip(TINY, np.inf)
+    y = np.log(floored) + IMPOSSIBLE * ~possible
     return tape.jointly(y, [x], lambda g: [g * possible / floored])
 
 
@@ -50,31 +54,13 @@ def overlap(a: Limits | None, b: Limits) -> Limits:
     return b if a is None else (np.maximum(a[0], b[0]), np.minimum(a[1], b[1]))
 
 
-def mass(limits: Limits) -> Value:
-    """The probability between the limits, accurate in both tails; zero if they are reversed."""
-    low, high = map(plain, limits)
-    # Φ takes most of the time, so empty intervals skip it. Upper tails are mirrored, as in `_span`.
-    some = high > low
-    result = np.zeros(some.shape)
-    result[some] = ndtr(np.minimum(high, -low)[some]) - ndtr(np.minimum(low, -high)[some])
-
-    def backward(gradient: Array) -> list[Value]:
-        gradient = gradient * some / tape.ROOT_TWO_PI
-        return [
-            isinstance(x, tape.Traced) and sign * gradient * np.exp(-0.5 * np.square(x.value))
-            for sign, x in zip((-1, 1), limits, strict=True)
-        ]
-
-    return tape.jointly(result, limits, backward)
-
-
 def gaussian_rule(limits: Limits | None, order: int) -> tuple[Value, Array, Value]:
     """Nodes (order, ...), weights (order,) and mass (...) of a Gaussian cut off at `limits`.
 
     This is Gauss–Hermite's rule carried over by quantiles. Its nodes crowd towards a limit, so a
     square root there does no harm.
     """
-    nodes, weights = _hermite(order)
+    nodes, weights = hermite(order)
     if limits is None:
         return nodes[:, None], weights, 1.0
     side, start, signed = _span(limits)
@@ -118,27 +104,31 @@ class Panels(NamedTuple):
     def only(self, chosen: Value) -> "Panels":
         return Panels._make(field[chosen] for field in self)
 
-    def halved(self) -> "Panels":
-        half = self._replace(length=self.length / 2)
-        return _joined([half, half._replace(start=half.start + half.length)])
+    def split(self, pieces: int) -> "Panels":
+        first = self._replace(length=self.length / pieces)
+        return _joined(
+            [first._replace(start=first.start + k * first.length) for k in range(pieces)]
+        )
 
 
 def refine(
-    log_integrand: Callable[[Index, Array], tuple[Array, Array]], edges: Array, tolerance: float
+    log_integrand: Callable[[Index, Array], tuple[Array, Array]], edges: Array
 ) -> tuple[Panels, Array]:
-    """Halve the gaps between sorted `edges` until the integrand is resolved, and drop empty ones.
+    """Split the gaps between sorted `edges` until the integrand is resolved, and drop empty ones.
 
-    `log_integrand` takes the panels' trials and nodes. A panel is resolved when its roughness is
-    below `tolerance` times the trial's whole integral; the rule's error is far below that.
+    `log_integrand` takes the panels' trials and nodes t, and is nowhere above −t² / 2.
 
     It also returns whatever else is worth keeping, (..., panels). That comes back with the panels.
     """
     count = edges.shape[1]
     edge = np.flatnonzero(np.diff(edges, axis=0) > 1e-9)
     panels = Panels(edge % count, edge, np.zeros(len(edge)), np.ones(len(edge)))
+    distance = np.maximum(edges.take(edge), -edges.take(edge + count))
+    far = distance >= _CORE
+    panels, tails, distance = panels.only(~far), panels.only(far), distance[far]
     tried, kept, log_sizes = [], [], []
     peak, total = np.full(count, -np.inf), np.zeros(count)
-    for halvings in range(_MOST_HALVINGS + 1):
+    for pieces in _PIECES:
         nodes, widths = panels.rule(edges)
         logs, keep = log_integrand(panels.trial, nodes)
         highest, previous = logs.max(axis=0), peak.copy()
@@ -148,15 +138,19 @@ def refine(
         scale = widths * np.exp(highest - peak[panels.trial])
         sizes = PANEL_WEIGHTS @ heights
         whole = total + np.bincount(panels.trial, sizes * scale, count)
-        rough = np.abs(_ROUGHNESS @ heights).sum(axis=0) * scale > tolerance * whole[panels.trial]
-        rough &= (highest > IMPOSSIBLE / 2) & (halvings < _MOST_HALVINGS)
+        rough = np.abs(_ROUGHNESS @ heights).sum(axis=0) * scale > _ROUGHEST * whole[panels.trial]
+        rough &= (highest > IMPOSSIBLE / 2) & (pieces > 0)
         total += np.bincount(panels.trial, sizes * scale * ~rough, count)
         tried.append(panels)
         kept.append(keep)
         log_sizes.append(np.where(rough, -np.inf, highest + np.log(sizes * widths)))
-        if not rough.any():
+        panels = panels.only(rough).split(pieces or 1)
+        if len(tried) == 1:
+            least = peak + np.log(whole * _NEGLIGIBLE)
+            matter = -0.5 * np.square(distance) - np.log(distance) > least[tails.trial]
+            panels = _joined([panels, tails.only(matter)])
+        if not len(panels.trial):
             break
-        panels = panels.only(rough).halved()
     panels, log_size = _joined(tried), np.concatenate(log_sizes)
     used = np.flatnonzero(log_size >= _largest(panels.trial, log_size, count) + np.log(_NEGLIGIBLE))
     return panels.only(used), np.concatenate(kept, axis=-1).take(used, axis=-1)
@@ -188,6 +182,7 @@ def _span(limits: Limits) -> tuple[Array, Value, Value]:
 
 
 @cache
-def _hermite(order: int) -> tuple[Array, Array]:
+def hermite(order: int) -> tuple[Array, Array]:
+    """Gauss–Hermite's nodes and weights for a standard Gaussian."""
     nodes, weights = hermite_e.hermegauss(order)
     return nodes, weights / weights.sum()

@@ -1,0 +1,173 @@
+"""Where to cut the range of t into panels: wherever model averaging's integrand changes fast."""
+
+from itertools import product
+
+import numpy as np
+
+from cuelab.binding.causal import tape
+from cuelab.binding.causal.boundary import averaged_boundary, bisect
+from cuelab.binding.causal.inference import Pair, inner
+from cuelab.binding.causal.likelihood.plane import RuledPlane
+from cuelab.binding.causal.likelihood.quadrature import REACH
+from cuelab.binding.causal.tape import Value, plain
+from cuelab.core.checks import Array
+
+# docs/likelihood.md gives the reason for each number.
+#: A cut is only a hint to the panels, so 1/65,000 of its bracket is near enough.
+HALVINGS = 15
+#: The panels cover this many standard deviations of t, and a margin round the responses' own cuts.
+SPAN, MARGIN = 8, 3
+#: A cut that is this far off came from a button's open end.
+OPEN_CORNER = 1e4
+#: Log odds beyond which the weight on fusion is 0 or 1, to 1e-11.
+CERTAIN = 25
+#: The cuts that every trial has, and the values of u at which the gate's edges are cut.
+USUAL, GATE_AT = (-6, -3, 0, 3, 6), (-3, 3.25)
+#: A limit or a report needs cuts if its estimate moves this many times its blur per unit of t.
+SHARP = 3
+#: A usual cut is left out if another is nearer than this.
+CROWDED = 1
+#: The gate's vertex matters if it is within this many standard deviations of u.
+NEAR = 4.5
+
+
+def cuts(plane: RuledPlane) -> Value:
+    """The sorted cuts, (cuts, trials). A trial that needs fewer than others repeats its last."""
+    count = plain(plane.along).shape[1]
+    responses = _at_responses(tape.all_plain(plane))
+    low = np.fmin.reduce(responses - MARGIN, initial=-SPAN)
+    high = np.fmax.reduce(responses + MARGIN, initial=SPAN)
+    edges, needed = (np.empty((0, count)), True) if plane.answers.same is None else _at_gate(plane)
+    found = np.vstack([responses, np.where(needed, plain(edges), np.nan)])
+    usual = np.array(USUAL)[:, None]
+    crowded = (abs(found[:, None] - usual) < CROWDED).any(axis=0)
+    found = np.sort(np.vstack([low, high, found, np.where(crowded, np.nan, usual)]), axis=0)
+    found = np.fmax.accumulate(found[: (~np.isnan(found)).any(axis=1).sum()])
+    return _carried(found, edges) if isinstance(edges, tape.Traced) else found
+
+
+def _carried(found: Array, edges: Value) -> Value:
+    """Give the cuts the derivatives of the gate's `edges`, interpolated between them.
+
+    A step that moves may be all that `same` says, and it may be too steep to have any nodes on it.
+    """
+    rows, count = plain(edges).shape
+    edges = tape.take(edges, plain(edges).argsort(axis=0) * count + np.arange(count))
+    passed = (plain(edges)[:, None] <= found).sum(axis=0)
+    below, above = (
+        tape.take(edges, row.clip(0, rows - 1) * count + np.arange(count))
+        for row in (passed - 1, passed)
+    )
+    gap = plain(above) - plain(below)
+    moving = below + (above - below) * ((found - plain(below)) / np.where(gap > 0, gap, np.inf))
+    return tape.jointly(found, [moving], lambda gradient: [gradient])
+
+
+def _at_gate(plane: RuledPlane) -> tuple[Value, Value]:
+    """Where the answer `same` changes, (6, trials); and which of those are needed."""
+    start = [x[0] + x[2] * np.array(GATE_AT)[:, None] for x in plane.x]
+    edges = plane.gate.on_line((start[0], start[1]), (plane.x[0][1], plane.x[1][1])).above(0)
+    vertices = (tape.root(plane.gate.height) * [[-1], [1]] - plane.across[0]) / plane.across[1]
+    centre, per_t, per_u = plain(plane.along)
+    needed = np.ones((6, len(centre)), bool)
+    needed[:2] = abs(centre + per_t * plain(vertices)) < NEAR * per_u
+    return np.minimum(np.maximum(tape.stack([vertices, *edges]), -REACH), REACH), needed
+
+
+def _at_responses(plane: RuledPlane) -> Array:
+    """Where the responses make the integrand peak or bend; NaN if no cut is needed there."""
+    reports, motor_sd = plane.answers.reports, plane.setting.motor_sd
+    found = [(_corners(plane), True)] if len(plane.estimates) == 2 else []
+    for cue, ((_, per_t, per_u), _) in plane.estimates.items():
+        sides: tuple[float, ...]
+        if cue in plane.bounds:
+            places, blur, sides = plane.bounds[cue].ends, per_u, (-3, 3)
+            if plane.answers.same is not None:
+                found.append(_on_gate(plane, cue, np.array(places)))
+        elif reports[1 - cue] is None:
+            places, blur, sides = [reports[cue]], np.hypot(motor_sd, per_u), (-4.5, 0, 4.5)
+        else:
+            continue
+        if (sharp := abs(per_t) > SHARP * blur).any():
+            targets = np.array([place + side * blur for place, side in product(places, sides)])
+            found.append((_measurements(plane, cue, targets), sharp))
+    rows, across = [np.empty((0, len(motor_sd)))], plane.gate.axes()[1]
+    for x, needed in found:
+        t = (inner(across, x) - plane.across[0]) / plane.across[1]
+        rows.append(np.where(needed & (abs(t) < OPEN_CORNER), t, np.nan))
+    return np.vstack(rows)
+
+
+def _on_gate(plane: RuledPlane, cue: int, target: Array) -> tuple[Pair, Value]:
+    """Where the gate's edges reach a cue's `target`; and whether that is within reach.
+
+    There the estimate is halfway between the fused and the separate one, and so linear.
+    """
+    (shrinkage, shares), mean, noise = (
+        plane.setting.weights,
+        plane.setting.mean,
+        plane.setting.noise,
+    )
+    first, second = ((shares[each] + shrinkage[each] * (each == cue)) / 2 for each in (0, 1))
+    shift = (target - inner((first, second), mean)) / (first + second)
+    start, direction = (mean[0] + shift, mean[1] + shift), (second, -first)
+    steps = np.array(plane.gate.on_line(start, direction).above(0))
+    x = [np.concatenate(start[each] + direction[each] * steps) for each in (0, 1)]
+    distance = sum(np.square((x[each] - mean[each]) / noise[each]) for each in (0, 1))
+    return (x[0], x[1]), distance < SPAN**2
+
+
+def _measurements(plane: RuledPlane, cue: int, target: Array) -> Pair:
+    """Where a cue's estimate is `target`, with the other measurement at its mean.
+
+    A posterior mean always rises with its own measurement, so there is just one such place.
+    """
+    other, (shrinkage, shares) = plane.setting.mean[1 - cue], plane.setting.weights
+
+    def point(own: Value, other: Value) -> Pair:
+        return (other, own) if cue else (own, other)
+
+    log_odds = plane.gate.on_line(point(0.0, other), point(1.0, 0.0))
+    separate, fused = target / shrinkage[cue], (target - shares[1 - cue] * other) / shares[cue]
+    # A sharp other cue puts `fused` far off, but outside the gate the estimate is the separate one.
+    nearest = fused.clip(*log_odds.above(-CERTAIN))
+    bracket = np.minimum(separate, nearest), np.maximum(separate, nearest)
+    weighed = log_odds._replace(height=log_odds.height + np.log(shares[cue] / shrinkage[cue]))
+    return point(averaged_boundary(weighed.at, separate, fused, *bracket, HALVINGS), other)
+
+
+def _corners(plane: RuledPlane) -> Pair:
+    """Any two estimates come from just one pair of measurements, found by its log odds."""
+    (shrinkage, fused), reports = plane.setting.weights, plane.answers.reports
+    miss = 3 * plane.setting.motor_sd
+    if reports[0] is not None and reports[1] is not None:
+        pairs = [(reports[0] + side * miss, reports[1] - side * miss) for side in (-1, 0, 1)]
+    else:
+        marks = (
+            plane.bounds[cue].ends if report is None else (report - miss, report + miss)
+            for cue, report in enumerate(reports)
+        )
+        pairs = [*product(*marks)]
+    first, second = map(np.array, zip(*pairs, strict=True))
+    shares = fused[0] / shrinkage[0], fused[1] / shrinkage[1]
+
+    # Each separate estimate is ``(1 + odds) × (lower + apart)``, or the same with no `apart`.
+    apart, total = first - second, sum(shares)
+    tug = shares[0] * apart
+    lines = [
+        (x[0] / shrinkage[0] * apart, x[0] / shrinkage[0] + x[1] / shrinkage[1])
+        for x in plane.gate.axes()
+    ]
+
+    def solved(log_odds: Array) -> Pair:
+        odds = np.exp(log_odds)
+        return 1 + odds, (second - tug * odds) / (1 + total * odds)
+
+    def excess(log_odds: Array) -> Array:
+        stretch, lower = solved(log_odds)
+        along, across = (np.square(start + rate * lower) for start, rate in lines)
+        return log_odds - plane.gate.height - np.square(stretch) * (along - across)
+
+    ends = np.full_like(first, CERTAIN)
+    stretch, lower = solved(bisect(excess, -ends, ends, HALVINGS))
+    return stretch * (lower + apart) / shrinkage[0], stretch * lower / shrinkage[1]
