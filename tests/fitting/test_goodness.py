@@ -8,6 +8,7 @@ import pytest
 
 from cuelab import fitting, viz
 from cuelab.fitting.goodness import Goodness
+from cuelab.fitting.misfit.tasks import Luck
 from tests.fitting.observers import BUTTONS, OBSERVER, all_but, subject
 from tests.fitting.reference import scattered
 
@@ -130,6 +131,23 @@ def test_order_units_and_origin_make_no_difference(trials):
     moved = goodness(trials * 0.013 + 7, "segregation", {})
     assert moved.misfit == pytest.approx(found.misfit, rel=0.01)
     assert np.log(moved.p_value) == pytest.approx(np.log(found.p_value), rel=0.02)
+
+
+@pytest.mark.parametrize("ask", ["report", "choice", "same"])
+def test_subjects_with_one_design_do_not_share_the_error_of_the_draws(ask, monkeypatch):
+    lucks = []
+
+    def watched(*given):
+        lucks.append(Luck(*given))
+        return lucks[-1]
+
+    monkeypatch.setattr("cuelab.fitting.misfit.check.Luck", watched)
+    design = fitting.design(repeats=5, ask=ask).dropna()
+    for seed in (0, 1, 0):
+        goodness(fitting.simulate(design, "averaging", OBSERVER, RNG(seed)))
+    first, second, again = (luck.sensory for luck in lucks)
+    assert (first == again).all()
+    assert (first != second).all()
 
 
 def test_stimuli_need_not_repeat():

@@ -8,6 +8,7 @@ the free parameters could have mended is first projected out, which allows for t
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -25,8 +26,6 @@ from cuelab.fitting.models.model import Model
 from cuelab.fitting.parameters import parameters_of
 from cuelab.fitting.subject import Subject
 
-#: Not a seed that anyone would simulate a subject with, or the check would draw the same noise.
-SEED = 0x6D15F17
 #: The draws of all the trials together, and the fewest of each.
 DRAWS, FEWEST_DRAWS = 16_000, 16
 #: The draws that show how the counts move with a parameter.
@@ -69,14 +68,25 @@ def check(fit: Fit, trials: pd.DataFrame, subject: Subject) -> Goodness:
     if "motor_sd" in free and fit.values["motor_sd"] < 1.01 * subject.rounding:
         # The search stops at this floor, so the hand may be any amount steadier.
         options += [[x | {"motor_sd": k * x["motor_sd"]} for x in settings] for k in STEADIER]
-    return max((_judged(tasks, fit, each) for each in options), key=lambda each: each.p_value)
+    seed = _seed(subject)
+    return max((_judged(tasks, fit, each, seed) for each in options), key=lambda x: x.p_value)
+
+
+def _seed(subject: Subject) -> int:
+    """A seed of the trials' own, which is the same in any order and any units.
+
+    With one seed for all, everyone who had the same design would share the draws' error, and an
+    unlucky one would flag too many of them.
+    """
+    rows = np.vstack([subject.stimulus, subject.report, subject.low, subject.high, subject.same])
+    return crc32(np.vstack([rows.argsort(kind="stable"), subject.count]).astype("<i8").tobytes())
 
 
 def _judged(
-    tasks: list[tuple[str | None, Task]], fit: Fit, settings: list[dict[str, float]]
+    tasks: list[tuple[str | None, Task]], fit: Fit, settings: list[dict[str, float]], seed: int
 ) -> Goodness:
     """The check at the first of the `settings`. The others are its nudges."""
-    rng, possible = np.random.default_rng(SEED), np.isfinite(fit.log_likelihood)
+    rng, possible = np.random.default_rng(seed), np.isfinite(fit.log_likelihood)
     tallies = []
     for condition, task in tasks:
         own = [in_condition(values, fit.varied, condition) for values in settings]
@@ -124,13 +134,13 @@ def _tally(
         return np.add.reduceat(by_trial, edges[:-1], axis=1, dtype=int).T / happened.shape[1]
 
     draws = max(DRAWS // total, FEWEST_DRAWS)
-    drawn = happenings(settings[0], Luck(rng, (draws, len(task))))
+    drawn = happenings(settings[0], Luck(rng, task, (draws, len(task))))
     expected, observed = counts(drawn), counts(events(task.responses)[:, None])
     covariance = [_covariance(drawn.take(rows, axis=-1)) for rows in np.split(order, edges[1:-1])]
 
     slopes = np.empty((0, expected.size))
     if settings[1:]:
-        luck = Luck(rng, (max(SLOPE_DRAWS // total, 1), len(task)))
+        luck = Luck(rng, task, (max(SLOPE_DRAWS // total, 1), len(task)))
         moved = np.array([counts(happenings(x, luck)).ravel() for x in settings])
         slopes = moved[1:] - moved[0]
 
@@ -173,10 +183,9 @@ def _as_recorded(
     if fit.parameters["motor_sd"].status != "fixed":  # It has taken in the rounding's variance.
         values = {**values, "motor_sd": (values["motor_sd"] ** 2 - step**2 / 12) ** 0.5}
     responses = respond(task, model, values, luck)
-    for cue in task.cues:
-        if (column := f"report_{cue}") in responses and cue not in task.subject.buttons:
-            origin = np.nanmin(task.subject.report[task.subject.cues.index(cue)])
-            responses[column] = origin + step * np.rint((responses[column] - origin) / step)
+    for column, cue in task.continuous.items():
+        origin = np.nanmin(task.subject.report[task.subject.cues.index(cue)])
+        responses[column] = origin + step * np.rint((responses[column] - origin) / step)
     return responses
 
 

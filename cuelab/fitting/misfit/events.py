@@ -27,7 +27,7 @@ class Events:
         changes = np.diff(np.vstack([task.stimulus, task.level]), prepend=np.nan) != 0
         first = changes.any(axis=0)
         # These draws only place the bands. Their error costs a little power, and nothing else.
-        luck = Luck(rng, (int(np.clip(4000 // first.sum(), 32, 400)), 1))
+        luck = Luck(rng, task, (int(np.clip(4000 // first.sum(), 32, 400)), 1))
         usual = respond(task.trials(first), model, {**values, "lapse": 0}, luck)
         condition = first.cumsum() - 1
         self.mean, self.sd, self.likelier = {}, {}, {}

@@ -42,6 +42,12 @@ class Task:
             responses={column: x[chosen] for column, x in self.responses.items()},
         )
 
+    @property
+    def continuous(self) -> dict[str, str]:
+        """The columns of reports that were not made with buttons, and their cues."""
+        free = {f"report_{cue}": cue for cue in self.cues if cue not in self.subject.buttons}
+        return {column: cue for column, cue in free.items() if column in self.responses}
+
     def levels(self, cue: str) -> tuple[str, ...]:
         return self.subject.levels[self.subject.cues.index(cue)]
 
@@ -93,11 +99,12 @@ def _follow_ups(given: Responses) -> dict[str, float]:
 class Luck:
     """All the random numbers behind some answers, so that other parameters can meet the same."""
 
-    def __init__(self, rng: np.random.Generator, shape: tuple[int, int]) -> None:
-        self.sensory, self.motor = rng.standard_normal((2, 2, *shape))
+    def __init__(self, rng: np.random.Generator, task: Task, shape: tuple[int, int]) -> None:
+        self.sensory = rng.standard_normal((len(task.cues), *shape))
+        self.motor = {column: rng.standard_normal(shape) for column in task.continuous}
         self.outcome = rng.random(shape)
         self.attention = rng.random(shape)
-        self.guesses = rng.random((6, *shape))
+        self.guesses = rng.random((len(task.responses), *shape))
 
 
 def respond(task: Task, model: Model, values: Mapping[str, float], luck: Luck) -> Responses:
@@ -105,7 +112,7 @@ def respond(task: Task, model: Model, values: Mapping[str, float], luck: Luck) -
     estimates, same = _infer(task, model, values, luck)
     guessing, (low, high) = luck.attention < values["lapse"], task.subject.range
     responses = {}
-    for column, chance in zip(task.responses, luck.guesses, strict=False):
+    for column, chance in zip(task.responses, luck.guesses, strict=True):
         kind, _, cue = column.partition("_")
         index = task.cues.index(cue) if cue else 0
         if kind != "report":
@@ -115,7 +122,7 @@ def respond(task: Task, model: Model, values: Mapping[str, float], luck: Luck) -
             attentive = keys[((keys[1:] + keys[:-1]) / 2).searchsorted(estimates[index])]
             guess = keys[(chance * len(keys)).astype(int)]
         else:
-            attentive = estimates[index] + values["motor_sd"] * luck.motor[index]
+            attentive = estimates[index] + values["motor_sd"] * luck.motor[column]
             guess = low + (high - low) * chance
         responses[column] = np.where(guessing, guess, attentive)
     return responses
@@ -128,7 +135,7 @@ def _infer(task: Task, model: Model, values: Mapping[str, float], luck: Luck) ->
     noise = np.full((2, 1, len(task)), np.inf)
     shown = [cues.index(cue) for cue in task.cues]
     for index, stimulus, level, z in zip(
-        shown, task.stimulus, task.level, luck.sensory, strict=False
+        shown, task.stimulus, task.level, luck.sensory, strict=True
     ):
         cue = cues[index]
         noises = np.array([values[noise_name(cue, name)] for name in task.levels(cue)])
