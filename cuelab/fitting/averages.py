@@ -22,7 +22,7 @@ ROUNDING, NEAR = (0.002, 0.002, 0.01), (0.01, 0.04, 0.1)
 def over_subjects(points: pd.DataFrame, *, alone: bool, geometric: bool = False) -> pd.DataFrame:
     """A row for each series and x: the subjects' mean, with one standard error on each side.
 
-    A subject who is `alone` in the figure keeps their own bars. `n` counts the subjects.
+    A subject who is `alone` in the figure, or at some x, keeps their own bars. `n` counts subjects.
     """
     points = points.dropna(subset="value")
     if alone:
@@ -31,7 +31,11 @@ def over_subjects(points: pd.DataFrame, *, alone: bool, geometric: bool = False)
     found = values.groupby([points["series"], points["x"]], sort=False).agg(["mean", "sem", "size"])
     mean, error = found["mean"], found["sem"]
     bars = pd.DataFrame({"value": mean, "low": mean - error, "high": mean + error})
-    return (np.exp(bars) if geometric else bars).assign(n=found["size"]).reset_index()
+    bars = np.exp(bars) if geometric else bars
+    if (lone := found["size"] == 1).any():
+        own = points.groupby(["series", "x"])[["low", "high"]].first()
+        bars.loc[lone, ["low", "high"]] = own.reindex(bars.index[lone])
+    return bars.assign(n=found["size"]).reset_index()
 
 
 def proportion(yes: Any, n: Any) -> pd.DataFrame:

@@ -4,7 +4,9 @@ import base64
 import html
 import re
 from dataclasses import replace
+from itertools import combinations
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,7 +17,8 @@ from cuelab.fitting.averages import places
 from cuelab.fitting.effects import DATA, Effects
 from cuelab.fitting.predictions import report_moments
 from cuelab.fitting.two_choice import conflict_design
-from cuelab.viz.reports import fits, marks, page
+from cuelab.viz import style
+from cuelab.viz.reports import fits, marks, page, plates
 from tests.fitting.observers import BUTTONS, OBSERVER, all_but, subject
 from tests.fitting.rewrites import REWRITES
 
@@ -118,6 +121,26 @@ def test_a_model_is_asked_once_about_each_kind_of_trial(group, monkeypatch):
     monkeypatch.setattr("cuelab.fitting.effects.report_moments", counting)
     viz.bias_plot(group[1], models="matching", subject="s0")
     assert asked == [len(group[0].filter(like="stimulus").drop_duplicates())]
+
+
+def test_a_dot_of_one_subject_in_a_group_has_their_own_bar(group):
+    trials, result = group
+    gap = trials.stimulus_light - trials.stimulus_sound
+    kept = trials[(gap != gap.max()) | (trials.subject == "s1")]
+    own = bars(viz.bias_plot(result, subject="s1"))[-1]
+    assert bars(viz.bias_plot(result, trials=kept))[-1] == pytest.approx(own)
+
+
+def test_fixed_margins_leave_room_for_every_label(group):
+    trials, result = group
+    with page.drawing(), mpl.rc_context(style.STYLE):
+        *_, (fig, _, _) = plates.figures(trials[trials.subject == "s0"], result.fits[:2])
+        style.add_legend(fig)
+        parts = [*page.with_fixed_margins(fig).axes, *fig.legends, *fig.texts]
+        boxes = [each.get_tightbbox() for each in parts]
+    assert len(fig.axes) > 3
+    assert all(fig.bbox.contains(*corner) for box in boxes for corner in box.get_points())
+    assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
 
 
 def test_one_subjects_bars_are_over_trials(group):

@@ -320,4 +320,6 @@ def _plates(one: FitFigures, subject: str, by: str) -> Iterator[Panels]:
         unit = " Stimuli and reports are in natural logarithms." * (one.scale == "log")
         for fig, alt, caption in plates.figures(part.trials, fits):
             style.add_legend(fig)
-            yield Panels(f"{heading}.", caption + unit, [page.picture(fig, alt)])
+            yield Panels(
+                f"{heading}.", caption + unit, [page.picture(page.with_fixed_margins(fig), alt)]
+            )

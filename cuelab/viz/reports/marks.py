@@ -94,7 +94,7 @@ class GroupPen:
             look = {"lw": 1.6, **dash, **look}
             self.ax.plot(mean["x"], mean["value"], label=plain(label), **look)
             if band and not self.alone:
-                ends = mean["low"], mean["high"]
+                ends = (mean[end].where(mean["n"] > 1) for end in ("low", "high"))
                 self.ax.fill_between(mean["x"], *ends, color=look["color"], alpha=0.18, lw=0)
 
 

@@ -207,9 +207,10 @@ def _comparison(result: FitResult, count: int) -> Iterator[str]:
     if result.population is None:
         yield f"Models were compared by {listed(names)}{', summed over subjects' * (count > 1)}."
     if count > 1:
+        by = SCORES[evidence_criterion(result.criteria)]
         yield (
-            "Their frequencies and protected exceedance probabilities are from random-effects "
-            f"Bayesian model selection on {SCORES[evidence_criterion(result.criteria)]}."
+            "The models' frequencies and protected exceedance probabilities are from "
+            f"random-effects Bayesian model selection on {by}."
         )
 
 

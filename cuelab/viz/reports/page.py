@@ -25,6 +25,8 @@ PANEL = (3.3, 2.75)
 #: These keep a report quick: the panels in one figure, and in all the subjects' figures together.
 MOST_PANELS, MOST_FOR_SUBJECTS = 24, 120
 TYPE: dict[Any, Any] = {
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "font.size": 10,
     "axes.titlesize": 10,
     "axes.titley": 1.0,  # Left to itself, a title measures everything below it.
@@ -94,6 +96,17 @@ def picture(fig: Figure, alt: str) -> Picture:
     """A figure as a vector image."""
     width, height = (round(100 * inches) for inches in fig.get_size_inches())
     return Picture(svg.uri(svg.whole(fig)), width, height, printable(alt))
+
+
+def with_fixed_margins(fig: Figure) -> Figure:
+    """A grid of panels with short labels, laid out without measuring them, which is slow."""
+    if len(fig.axes) > 1:
+        grid: Any = fig.axes[0].get_gridspec()
+        height, gap = fig.get_figheight(), 0.8  # inches
+        row = (height - 1.15 + gap) / grid.nrows - gap
+        fig.set_layout_engine(None)
+        fig.subplots_adjust(0.12, 0.55 / height, 0.98, 1 - 0.6 / height, 0.12, gap / row)
+    return fig
 
 
 def panels(heading: str, caption: str, draws: Sequence[Callable[[Axes], Any]]) -> list[Panels]:
@@ -174,7 +187,7 @@ def bars(n_subjects: int, own: str = "±1 standard error over trials") -> str:
         return f"Bars are {own}."
     return (
         f"Dots are means over subjects (n = {n_subjects:,}, or those with a value), and bars ±1 "
-        "standard error."
+        "standard error; a dot of one subject has their own bar."
     )
 
 
