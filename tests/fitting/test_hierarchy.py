@@ -271,6 +271,7 @@ def test_guesses_fall_by_default_in_the_span_of_everyone_in_a_condition(trials):
     for fit in result.fits:
         size = 2 if fit.condition == "far" else 1
         assert fit.range == pytest.approx((size * seen.min(), size * seen.max()))
+    assert result.population.get(condition="FAR").condition == "far"
     assert {fit.range for fit in pooled(trials, range=(-90, 90)).fits} == {(-90, 90)}
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from cuelab.core.text import printable, text_table
 from cuelab.fitting.estimates import Estimate
+from cuelab.fitting.reading.conditions import named
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,15 @@ class PopulationResult:
 
     fits: tuple[PopulationFit, ...]
 
-    def get(self, model: str | None = None, condition: str | None = None) -> PopulationFit:
+    def get(self, model: str | None = None, condition: object = None) -> PopulationFit:
         """One model's population in one condition. Leave out whichever there is only one of."""
+        if condition is not None:
+            apart = dict.fromkeys(fit.condition for fit in self.fits if fit.condition)
+            condition = named(condition, list(apart))
         found = [
             fit
             for fit in self.fits
-            if model in (None, fit.model) and (condition is None or str(condition) == fit.condition)
+            if model in (None, fit.model) and condition in (None, fit.condition)
         ]
         if len(found) != 1:
             raise ValueError(
