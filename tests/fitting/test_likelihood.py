@@ -72,6 +72,18 @@ def test_unlikely_buttons_under_a_narrow_prior_match_brute_force():
     np.testing.assert_allclose(ours, naive, atol=0.02)
 
 
+def test_buttons_far_from_the_mean_of_the_prior_match_the_observer_of_the_book():
+    # Here the averaged estimate falls along a line that keeps to the gate's main axis.
+    values = OBSERVER | {"noise_sound": 0.83, "noise_light": 5.56, "prior_sd": 10}
+    values |= {"p_common": 0.12, "prior_mean": -50}
+    observer = binding.CausalInference((0.83, 5.56), 10, 0.12, -50)
+    keys = np.arange(-20.0, 6)
+    trials = pd.DataFrame({"stimulus_sound": -16, "stimulus_light": 16, "report_light": keys})
+    found = Objective(arranged(trials, keys), "averaging", [], values).log_likelihoods(values)
+    expected = observer.choice_probabilities([-16, 16], keys)[1]
+    np.testing.assert_allclose(np.exp(found), expected, atol=1e-3)
+
+
 def test_fused_reports_share_their_measurements():
     trials = subject("fusion", 1, lone=False)
     reliabilities = np.array([8, 2.5, 15]) ** -2

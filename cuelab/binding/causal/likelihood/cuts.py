@@ -23,12 +23,14 @@ OPEN_CORNER = 1e4
 CERTAIN = 25
 #: The cuts that every trial has, and the values of u at which the gate's edges are cut.
 USUAL, GATE_AT = (-6, -3, 0, 3, 6), (-3, 3.25)
-#: A limit or a report needs cuts if its estimate moves this many times its blur per unit of t.
+#: A limit or a report needs cuts if the estimate passes this many blurs in a unit of t.
 SHARP = 3
 #: A usual cut is left out if another is nearer than this.
 CROWDED = 1
 #: The gate's vertex matters if it is within this many standard deviations of u.
 NEAR = 4.5
+#: Cuts that are this close move as one, so that no gap opens between them.
+TOUCHING = 1e-3
 
 
 def cuts(plane: RuledPlane) -> Value:
@@ -47,20 +49,13 @@ def cuts(plane: RuledPlane) -> Value:
 
 
 def _carried(found: Array, edges: Value) -> Value:
-    """Give the cuts the derivatives of the gate's `edges`, interpolated between them.
+    """Give the cuts the derivatives of the gate's `edges`, weighted by nearness.
 
     A step that moves may be all that `same` says, and it may be too steep to have any nodes on it.
     """
-    rows, count = plain(edges).shape
-    edges = tape.take(edges, plain(edges).argsort(axis=0) * count + np.arange(count))
-    passed = (plain(edges)[:, None] <= found).sum(axis=0)
-    below, above = (
-        tape.take(edges, row.clip(0, rows - 1) * count + np.arange(count))
-        for row in (passed - 1, passed)
-    )
-    gap = plain(above) - plain(below)
-    moving = below + (above - below) * ((found - plain(below)) / np.where(gap > 0, gap, np.inf))
-    return tape.jointly(found, [moving], lambda gradient: [gradient])
+    shares = 1 / (np.square(found - plain(edges)[:, None]) + TOUCHING**2)
+    shares /= shares.sum(axis=0)
+    return tape.jointly(found, [edges], lambda gradient: [(shares * gradient).sum(axis=1)])
 
 
 def _at_gate(plane: RuledPlane) -> tuple[Value, Value]:
@@ -77,29 +72,45 @@ def _at_gate(plane: RuledPlane) -> tuple[Value, Value]:
 def _at_responses(plane: RuledPlane) -> Array:
     """Where the responses make the integrand peak or bend; NaN if no cut is needed there."""
     reports, motor_sd = plane.answers.reports, plane.setting.motor_sd
-    found = [(_corners(plane), True)] if len(plane.estimates) == 2 else []
-    for cue, ((_, per_t, per_u), _) in plane.estimates.items():
-        sides: tuple[float, ...]
+    found = [np.empty((0, len(motor_sd)))]
+    if len(plane.estimates) == 2:
+        found.append(_across(plane, _corners(plane)))
+    for cue, (separate, pull) in plane.estimates.items():
+        per_u = separate[2] + np.maximum(pull[2], 0)
         if cue in plane.bounds:
-            places, blur, sides = plane.bounds[cue].ends, per_u, (-3, 3)
+            ends = np.array(plane.bounds[cue].ends)
+            found.append(_at_steps(plane, cue, ends, per_u, (-3, 3)))
             if plane.answers.same is not None:
-                found.append(_on_gate(plane, cue, np.array(places)))
+                found.append(_on_gate(plane, cue, ends))
         elif reports[1 - cue] is None:
-            places, blur, sides = [reports[cue]], np.hypot(motor_sd, per_u), (-4.5, 0, 4.5)
-        else:
-            continue
-        if (sharp := abs(per_t) > SHARP * blur).any():
-            targets = np.array([place + side * blur for place, side in product(places, sides)])
-            found.append((_measurements(plane, cue, targets), sharp))
-    rows, across = [np.empty((0, len(motor_sd)))], plane.gate.axes()[1]
-    for x, needed in found:
-        t = (inner(across, x) - plane.across[0]) / plane.across[1]
-        rows.append(np.where(needed & (abs(t) < OPEN_CORNER), t, np.nan))
-    return np.vstack(rows)
+            blur = np.hypot(motor_sd, per_u)
+            found.append(_at_steps(plane, cue, np.array([reports[cue]]), blur, (-4.5, 0, 4.5)))
+    t = np.vstack(found)
+    return np.where(abs(t) < OPEN_CORNER, t, np.nan)
 
 
-def _on_gate(plane: RuledPlane, cue: int, target: Array) -> tuple[Pair, Value]:
-    """Where the gate's edges reach a cue's `target`; and whether that is within reach.
+def _across(plane: RuledPlane, x: Pair) -> Array:
+    """The t of some measurements."""
+    return (inner(plane.axis, x) - plane.across[0]) / plane.across[1]
+
+
+def _at_steps(
+    plane: RuledPlane, cue: int, targets: Array, blur: Array, sides: tuple[float, ...]
+) -> Array:
+    """Where an estimate is some `blur`s to the `sides` of its `targets`, if it passes quickly."""
+    (separate, pull), across = plane.estimates[cue], abs(plane.across)
+    # The weight on fusion swings at the rate of the log odds. This bound spares most bisections.
+    swing = (abs(pull[0]) + abs(pull[1])) * across[1] * (across[0] + across[1])
+    quick = abs(separate[1]) + abs(pull[1]) + swing > SHARP * blur
+    if not quick.any():
+        return np.empty((0, len(blur)))
+    t = _across(plane, _measurements(plane, cue, targets + np.outer(sides, blur)[:, None]))
+    quick = quick & (SHARP * abs(t[-1] - t[0]) < sides[-1] - sides[0])
+    return np.concatenate(np.where(quick, t, np.nan))
+
+
+def _on_gate(plane: RuledPlane, cue: int, target: Array) -> Array:
+    """Where the gate's edges reach a cue's `target`, if that is within reach.
 
     There the estimate is halfway between the fused and the separate one, and so linear.
     """
@@ -114,7 +125,7 @@ def _on_gate(plane: RuledPlane, cue: int, target: Array) -> tuple[Pair, Value]:
     steps = np.array(plane.gate.on_line(start, direction).above(0))
     x = [np.concatenate(start[each] + direction[each] * steps) for each in (0, 1)]
     distance = sum(np.square((x[each] - mean[each]) / noise[each]) for each in (0, 1))
-    return (x[0], x[1]), distance < SPAN**2
+    return np.where(distance < SPAN**2, _across(plane, (x[0], x[1])), np.nan)
 
 
 def _measurements(plane: RuledPlane, cue: int, target: Array) -> Pair:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cuelab.binding.causal import tape
-from cuelab.binding.causal.inference import Gate, inner
+from cuelab.binding.causal.inference import Gate, Pair, inner
 from cuelab.binding.causal.likelihood.geometry import Answers, Setting
 from cuelab.binding.causal.likelihood.parts import Interval
 from cuelab.binding.causal.tape import Value, plain
@@ -26,6 +26,8 @@ class RuledPlane(NamedTuple):
     setting: Setting
     answers: Answers
     gate: Gate
+    #: The weights of the measurements in `across`.
+    axis: Pair
     #: The measurements, and the gate's `axes`.
     x: tuple[Linear, Linear]
     along: Linear
@@ -37,7 +39,7 @@ class RuledPlane(NamedTuple):
 
 
 def ruled(setting: Setting, answers: Answers, gate: Gate) -> RuledPlane:
-    (first, second), (along, across) = setting.noise, gate.axes()
+    (first, second), (along, across) = setting.noise, _local_axes(setting, gate)
     tilt = across[0] * first, across[1] * second
     size = np.hypot(*tilt)
     cosine, sine = tilt[0] / size, tilt[1] / size
@@ -56,5 +58,19 @@ def ruled(setting: Setting, answers: Answers, gate: Gate) -> RuledPlane:
             if (np.maximum(low, high) > OPEN_END * size).all():
                 bounds[cue] = Interval((tape.where(low < high, *ends),), outside=low > high)
     return RuledPlane(
-        setting, answers, gate, x, inner(along, x), inner(across, x), estimates, bounds
+        setting, answers, gate, across, x, inner(along, x), inner(across, x), estimates, bounds
     )
+
+
+def _local_axes(setting: Setting, gate: Gate) -> tuple[Pair, Pair]:
+    """The gate's axes for which the two factors of the log odds are alike in size on each trial.
+
+    The lines then follow the gate where the measurements fall, however far that is from its waist.
+    """
+    mean, noise, factors = tape.all_plain((setting.mean, setting.noise, gate[1:]))
+    first, second = (
+        np.square(inner(x, mean)) + np.square(x[0] * noise[0]) + np.square(x[1] * noise[1])
+        for x in factors
+    )
+    stretch = np.sqrt(np.sqrt(second / first))
+    return gate.axes(stretch, 1 / stretch)
