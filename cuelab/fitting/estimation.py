@@ -24,6 +24,7 @@ from cuelab.fitting.subject import Subject
 SAMPLE = 1500
 #: An interval that covers this much of what is possible, or is unbounded, determines nothing.
 MOST_OF_THE_RANGE = 0.8
+SPREADS = ("noise", "prior_sd", "motor_sd", "spread")
 
 
 class Fitted(NamedTuple):
@@ -172,6 +173,8 @@ def _estimates(
         low = high = None
         if ends is None:
             vague = np.isinf(parameter.possible)[at_limit[index]].any()
+            # The least spread that is searched is no estimate, as an interval would show.
+            vague |= at_limit[index, 0] and parameter.role.kind in SPREADS
         else:
             low, high = (
                 parameter.value(end) if np.isfinite(end) else float(possible)

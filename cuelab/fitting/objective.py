@@ -13,12 +13,14 @@ from cuelab.core.checks import Array
 from cuelab.fitting.models.built_in import model_of
 from cuelab.fitting.models.interface import EXTRAS, Measurements, Scores
 from cuelab.fitting.models.model import Model
-from cuelab.fitting.optimise.search import Point
+from cuelab.fitting.optimise.quadratic import Point
 from cuelab.fitting.parameters import Parameter, noise_name
 from cuelab.fitting.subject import Subject
 
 #: The change in a coordinate from which a likelihood with no derivatives of its own takes them.
 STEP = 3e-4
+#: Below this coordinate, a lapse rate is under one in a thousand.
+RARE = 0.2
 #: The most rows, and points, that are scored in one pass. More would gain little.
 MOST_ROWS, MOST_POINTS = 6000, 16
 
@@ -29,6 +31,21 @@ def measurement(
     """Apply a cue's bias, gain and eccentricity, where `values` has them."""
     bias, gain, growth = (values.get(f"{kind}_{cue}", usual) for kind, usual in EXTRAS.items())
     return Measurements(gain * stimulus + bias, noise * np.hypot(1, growth * stimulus))
+
+
+def _near_no_lapses(point: Point, index: int) -> Point:
+    """Allow for the lapse rate's scale, on which the trials' gradients vanish as the rate does."""
+    here, slope = point.at[index], point.gradient[index]
+    information = point.information.copy()
+    information[index, index] += max(-slope / (4 * np.tan(here / 4)), 0)
+    if slope > 0 and here < RARE:
+        # This is a saddle, and slow to leave. Take the chord to the best rate for the slope.
+        there = min(np.sqrt(here**2 + 2 * here * slope / information[index, index]), 1)
+        chord = np.ones(len(point.at))
+        chord[index] = (here + there) / (2 * here)
+        information *= chord[:, None] * chord
+        point = point._replace(gradient=point.gradient * chord)
+    return point._replace(information=information)
 
 
 class Objective:
@@ -129,12 +146,9 @@ class Objective:
 
     def __call__(self, coordinates: Array) -> Point:
         point = self.outer_products(coordinates)
-        point = point._replace(information=point.information.copy())
         for index, parameter in enumerate(self.free):
             if parameter.name == "lapse":
-                # The gradients vanish as the lapse rate does, and the curvature is all its scale's.
-                bend = -point.gradient[index] / (4 * np.tan(coordinates[index] / 4))
-                point.information[index, index] += max(bend, 0)
+                point = _near_no_lapses(point, index)
         return point
 
     def outer_products(self, coordinates: Array) -> Point:

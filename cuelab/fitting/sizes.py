@@ -1,11 +1,12 @@
 """The lengths that a subject's data show. The noises may be far smaller than the positions."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from cuelab.core.checks import Array
-from cuelab.fitting.buttons import robust_sd
+from cuelab.fitting.buttons import quantile, robust_sd
 from cuelab.fitting.subject import Subject
 
 #: No length counts as less than this fraction of the positions' spread.
@@ -30,6 +31,7 @@ class Sizes(NamedTuple):
     finest: float
 
 
+@lru_cache(maxsize=1)
 def sizes_of(subject: Subject) -> Sizes:
     least = LEAST * subject.scale
     spreads = {}
@@ -46,7 +48,7 @@ def sizes_of(subject: Subject) -> Sizes:
     # A button or a choice tells most about the noise when its stimulus is near an edge.
     margins = np.fmin(abs(subject.stimulus - subject.low), abs(subject.high - subject.stimulus))
     margins = margins[np.isfinite(margins) & (margins > least)]
-    lengths = [np.percentile(x, 10) for x in (conflicts, margins) if len(x)]
+    lengths = [quantile(x, 0.1) for x in (conflicts, margins) if len(x)]
     finest = np.min([subject.scale, *lengths, *map(min, spreads.values())])
     return Sizes(spreads, conflicts, float(finest))
 
@@ -57,6 +59,6 @@ def _spread(reports: Array, own: Array, other: Array) -> Spread:
     residuals = errors - np.median(errors)
     # Refitting to the closer reports sheds guesses and strays, and needs some reports to spare.
     for _ in range(3 if len(errors) >= 20 else 0):
-        close = abs(residuals) <= np.percentile(abs(residuals), 70)
+        close = abs(residuals) <= quantile(abs(residuals), 0.7)
         residuals = errors - terms @ np.linalg.lstsq(terms[close], errors[close], rcond=None)[0]
     return Spread(robust_sd(errors), robust_sd(residuals))

@@ -11,7 +11,8 @@ from scipy.optimize import minimize
 from cuelab import fitting
 from cuelab.fitting import estimation
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise import collapse, profile, search
+from cuelab.fitting.optimise import profile, search
+from cuelab.fitting.optimise.ridges import Ridges
 from cuelab.fitting.parameters import parameters_of
 from cuelab.fitting.subject import arrange
 from tests.fitting.observers import OBSERVER, subject
@@ -115,20 +116,19 @@ def test_an_interval_goes_on_past_a_walk_that_strayed_onto_a_lower_ridge():
 
 
 def test_a_step_down_the_collapsing_ridge_keeps_the_pull_and_the_spread_of_reports():
-    table = fitting.read_trials(subject("segregation", 5, ask="report_sound"))
-    free = parameters_of(arrange(table.frame, table.cues), "segregation", ())
-    names = [p.name for p in free]
+    table = fitting.read_trials(subject("segregation", ask="report_sound"))
+    rows = arrange(table.frame, table.cues)
+    objective = Objective(rows, "segregation", parameters_of(rows, "segregation", ()), {})
 
     def place(size):
-        values = {"noise_sound": size, "prior_sd": 2 * size, "prior_mean": 0, "lapse": 0.01}
-        values |= {"motor_sd": np.sqrt(9 - 0.64 * size**2), "noise_light": 2}
-        return np.array([p.coordinate(values[p.name]) for p in free])
+        values = {"noise_sound": size, "prior_sd": 1.5 * size, "prior_mean": 0, "lapse": 0.01}
+        values |= {"motor_sd": np.sqrt(40 - (size / (1 + 1.5**-2)) ** 2), "noise_light": 2}
+        return objective.coordinates(values)
 
-    at, index = place(2), names.index("prior_sd")
-    tangent = (place(2 * np.exp(-1e-6)) - at) * 1e6
-    step = collapse.along_ridge(free, at, tangent, index)
-    assert at + step == pytest.approx(place(2 / np.e), rel=0.03)
-    assert collapse.along_ridge(free, at, -tangent, index) is None
+    point, tangent = objective(place(6)), (place(6 * np.exp(-1e-6)) - place(6)) * 1e6
+    step = Ridges(objective.free).bent(point, tangent, objective.lower, objective.upper)
+    assert point.at + step == pytest.approx(place(6 / np.e), abs=0.01)
+    assert point.at + tangent != pytest.approx(place(6 / np.e), abs=0.1)
 
 
 def test_a_fit_is_the_same_whatever_was_fitted_before_it():
@@ -252,3 +252,12 @@ def test_the_best_step_is_as_good_as_a_general_optimiser_s(seed, size, rank):
     assert cost(step)[0] < best + 0.01 * abs(point.gradient) @ (upper - lower) + 1e-6 * (
         1 + abs(best)
     )
+
+
+@pytest.mark.parametrize(("motor_sd", "decimals"), [(0.3, 9), (0.1, 0)])
+def test_with_no_intervals_a_spread_on_its_lower_limit_is_no_estimate(motor_sd, decimals):
+    observer = {"noise_sound": 7, "noise_light": 2, "prior_sd": 15, "motor_sd": motor_sd}
+    design, rng = fitting.design(repeats=4, ask="report_sound"), np.random.default_rng(0)
+    trials = fitting.simulate(design, "fusion", observer, rng).round(decimals)
+    found = fitting.fit(trials, "fusion", buttons=None, intervals=False).get().parameters
+    assert (found["motor_sd"].status, found["noise_sound"].status) == ("undetermined", "estimated")

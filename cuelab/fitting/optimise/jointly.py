@@ -10,7 +10,7 @@ from cuelab.core.checks import Array
 from cuelab.fitting.group.varying import Part, Varying
 from cuelab.fitting.objective import Objective
 from cuelab.fitting.optimise import peaks, profile
-from cuelab.fitting.optimise.search import Peak, Point
+from cuelab.fitting.optimise.quadratic import Peak, Point
 from cuelab.fitting.parameters import LINEAR, LOG, SIGNED
 
 

@@ -7,7 +7,6 @@ is searched as a region of its own, and the fit is the best of the regions.
 
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 from weakref import WeakKeyDictionary
 
@@ -17,9 +16,11 @@ from cuelab.core.checks import Array
 from cuelab.fitting.memory import keep_freed_memory
 from cuelab.fitting.models.built_in import BUILT_IN
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise import collapse, profile, search, starts
+from cuelab.fitting.optimise import profile, search, starts
+from cuelab.fitting.optimise.landscape import Landscape
 from cuelab.fitting.optimise.lockstep import Lockstep, Search
-from cuelab.fitting.parameters import KINDS, LINEAR, LOG, SIGNED, VARIANCE
+from cuelab.fitting.optimise.ridges import Ridges
+from cuelab.fitting.parameters import KINDS, LINEAR, LOG, SIGNED
 from cuelab.fitting.subject import Subject
 
 #: Searching from new starts ends when this many have reached the highest peak.
@@ -30,7 +31,6 @@ FAR_BELOW = 20
 #: Further allowances for each trial. A rough climb on real data has stopped 0.4 a trial short.
 LITTLE, MUCH = 0.03, 0.75
 BINDINGS = {model.binding for model in BUILT_IN.values()}
-NOISES = ("noise", "motor_sd")
 
 _found: WeakKeyDictionary[Subject, dict[Hashable, list[search.Peak]]] = WeakKeyDictionary()
 
@@ -41,8 +41,12 @@ class Region:
     def __init__(self, objective: Objective) -> None:
         self.objective = objective
         self.limits = objective.lower, objective.upper
-        self.peaks: list[search.Peak] = []
+        self.landscape, self.steps = Landscape(), Ridges(objective.free)
         self.lockstep = Lockstep(objective.capacity, objective.prepare)
+
+    @property
+    def peaks(self) -> list[search.Peak]:
+        return self.landscape.peaks
 
     @property
     def peak(self) -> search.Peak:
@@ -71,19 +75,14 @@ class Region:
         return self.lockstep.run(self._climbing(start, tolerance) for start in origins)
 
     def _climbing(self, start: Array, tolerance: float) -> Search[float]:
-        objective, free = self.objective, self.objective.free
-        if free:
-            variances = np.array([p.scale is VARIANCE and p.role.kind in NOISES for p in free])
-            logged = variances & [p.role.kind == "noise" for p in free]
+        objective = self.objective
+        if objective.free:
             peak = yield from search.climbing(
-                objective, start, *self.limits, tolerance, self.peaks, logged, variances
+                objective, start, *self.limits, tolerance, self.landscape, self.steps
             )
         else:
             point = search.Point(start, objective.total(objective.fixed), start, np.empty((0, 0)))
-            peak = search.Peak(point, point, converged=True)
-        if not any(peak is other for other in self.peaks):
-            # In place, so that the climbs under way see it.
-            self.peaks[:] = sorted([*self.peaks, peak], key=lambda each: -each.point.value)
+            self.landscape = Landscape([peak := search.Peak(point, point, converged=True)])
         return peak.point.value
 
     def climb_until_agreed(self, origins: Iterable[Array]) -> bool:
@@ -120,7 +119,7 @@ def find(objective: Objective) -> list[Region]:
     if objective.model.always_same is None:
         return _searched(objective)
     region = Region(objective)
-    region.peaks = _simple_peaks(objective)
+    region.landscape = Landscape(_simple_peaks(objective))
     return [region]
 
 
@@ -131,7 +130,7 @@ def _simple_peaks(objective: Objective) -> list[search.Peak]:
     found = _found.setdefault(objective.subject, {})
     if key not in found:
         found[key] = _searched(objective)[0].peaks
-    return list(found[key])
+    return found[key]
 
 
 def _searched(objective: Objective) -> list[Region]:
@@ -154,7 +153,7 @@ def _searched(objective: Objective) -> list[Region]:
         if not region.is_near(whole, per_trial=MUCH):
             continue
         # The same search as when that model is fitted alone, so that it cannot end any lower.
-        rough, region.peaks = region.peak, _simple_peaks(region.objective)
+        rough, region.landscape = region.peak, Landscape(_simple_peaks(region.objective))
         region.climb(rough.point.at)
         if region.is_near(whole, per_trial=0 if sharp else LITTLE):
             _climb_from_contained(whole, region)
@@ -251,10 +250,16 @@ def _ends(whole: Objective, region: Region, top: float) -> Array | None:
         return point
 
     unbounded = np.array([p.scale in (LOG, LINEAR, SIGNED) for p in objective.free])
-    bend = partial(collapse.along_ridge, objective.free)
     with suppress(profile.BetterFitFound):
         ends = profile.intervals(
-            watched, region.peaks, top, *region.limits, unbounded, None, region.lockstep, bend
+            watched,
+            region.peaks,
+            top,
+            *region.limits,
+            unbounded,
+            None,
+            region.lockstep,
+            region.steps,
         )
     if best_seen.value > region.height + 0.005:
         region.climb(best_seen.at)

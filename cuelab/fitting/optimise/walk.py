@@ -1,0 +1,233 @@
+"""Follow one ridge of a likelihood, along one coordinate, to where the fall is an interval's end.
+
+Only that end has to be exact. So a refit that is plainly inside or outside stops early, and the
+next step finishes it on the way.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from cuelab.core.checks import Array
+from cuelab.fitting.optimise.lockstep import Search
+from cuelab.fitting.optimise.quadratic import Function, Peak, Point
+from cuelab.fitting.optimise.search import Steps, ascend, scored
+
+#: The end of an interval is where the root of twice the fall in log likelihood reaches this.
+Z = float(ndtri(0.975))
+FALL = Z**2 / 2
+MOST_STEPS = 25
+#: A fit that is better by less than this would move the ends by under 3% of their distance.
+SLIGHT = 0.1
+#: A step that falls this far has left the ridge. A shorter one is quicker than the climb back.
+CLIFF = 20
+#: Curvature added to a walk's forecast, so that it does not stray along flat directions.
+TOLL = 1
+#: How far the first step may go, and the error of a forecast at which the next goes no further.
+STRIDE, STRAYED = 1.5, 4
+#: A refit ends at these promises, if its next step is shorter than these. A long one may bend.
+TOLERANCES = ((0.15, 0.08), (0.04, 0.5), (0.01, np.inf))
+#: A fit is plainly inside, or outside, if it is this far from the fall that ends an interval.
+PLAINLY = 0.4
+#: The doubt that is left in an end, as a share of its distance from the peak.
+PRECISION = 0.03
+#: A walk takes up another's lead if its own root of twice the fall is still below this.
+WELL_INSIDE = 1.5
+
+
+class BetterFitFound(Exception):
+    """The walk along a profile found a better fit than the one that it started from."""
+
+
+class Survey:
+    """A likelihood, and what the walks on it share."""
+
+    def __init__(
+        self, function: Function, top: float, lower: Array, upper: Array, steps: Steps
+    ) -> None:
+        self._function, self.top, self.steps = function, top, steps
+        self.lower, self.upper = lower, upper
+        #: The points that were scored within `FALL` of the `top`, and those that reached a limit.
+        self.allowed: list[Point] = []
+        self.outposts: list[Point] = []
+
+    def __call__(self, at: Array) -> Point:
+        if self.margin(point := self._function(at)) > 0:
+            self.allowed.append(point)
+        return point
+
+    def margin(self, point: Point) -> float:
+        """How much further `point` could fall, and still be inside the intervals."""
+        return point.value - self.top + FALL
+
+
+@dataclass(frozen=True)
+class Walk:
+    """The coordinate at `index`, going from its place at the peak to the `side` of -1 or 1."""
+
+    survey: Survey
+    index: int
+    side: int
+    origin: float
+
+    def gone(self, point: Point) -> float:
+        return float(self.side * (point.at[self.index] - self.origin))
+
+    @property
+    def limit(self) -> float:
+        """The distance to the limit of the search."""
+        ends = self.survey.upper if self.side > 0 else self.survey.lower
+        return float(abs(ends[self.index] - self.origin))
+
+    def held(self, distance: float) -> tuple[Array, Array]:
+        """The limits within which the coordinate stays at a `distance`."""
+        low, high = self.survey.lower.copy(), self.survey.upper.copy()
+        low[self.index] = high[self.index] = np.clip(
+            self.origin + self.side * distance, low[self.index], high[self.index]
+        )
+        return low, high
+
+    def to_the_end(self, start: Point, known: float | None = None) -> Search[tuple[float, Point]]:
+        """The distance of the end, infinite if the limit came first, and the last fit on the way.
+
+        The first walk may take up another's lead. A later one gives up short of the `known` end.
+        """
+        survey, inside, base = self.survey, start, start
+        near, far, z = self.gone(start), np.inf, np.inf
+        distance, stride, seen = near + self._first_distance(start), STRIDE, 0
+        hasty, sure = True, True
+        for steps in range(MOST_STEPS):
+            if known is None and z < WELL_INSIDE:
+                lead = max(survey.allowed, key=self.gone, default=inside)
+                if self.gone(lead) > near + 0.6 * (min(distance, far) - near):
+                    inside, base, near = lead, lead, self.gone(lead)
+                    far = far if far > near else np.inf
+                    distance = min(near + self._first_distance(lead), (near + far) / 2)
+            if near >= self.limit - 1e-9:
+                survey.outposts.append(inside)
+                return np.inf, inside
+            news, seen = survey.outposts[seen:], len(survey.outposts)
+            if news and (yield from self.limit_is_inside(news)):
+                return np.inf, inside
+            step = self._forecast(base, distance)
+            if base is inside:
+                step = step * min(
+                    stride / abs(step).max(), 1 if far < np.inf else self._share(base, step)
+                )
+            # A walk that only ever shortened its steps could run out of them, and find no end.
+            tries = 4 if base is inside and steps <= MOST_STEPS // 2 else 1
+            limits = (survey.lower, survey.upper) if np.isinf(far) else self.held(distance)
+            step, tried = yield from self._stepped(base, step, limits, tries)
+            error = max(min(base.after(step).value, survey.top) - tried.value, 1e-3)
+            distance, length = self.gone(tried), abs(step).max()
+            if error > STRAYED or length > stride / 2:
+                stride = length * min(max((STRAYED / error) ** (1 / 3), 0.5), 2.5)
+            found = yield from self._refit(tried, length, hasty)
+
+            z = np.sqrt(2 * max(survey.top - found.expected.value, 1e-9))
+            rate = -self.side * found.expected.gradient[self.index] / z
+            guess = distance + ((Z - z) / rate if rate > 1e-9 else np.inf)
+            if z < Z:
+                inside, near = survey(found.point.at), distance
+                if guess > far and not sure:
+                    far, hasty, sure = np.inf, False, True
+            elif known is not None and min(guess, distance) < known:
+                return known, inside
+            else:
+                far, sure = distance, found.expected.value - found.point.value < TOLERANCES[0][0]
+            # Where the profile is a parabola, z is a straight line, and the guess is exact.
+            doubt = abs(guess - distance) * min(0.15 + abs(1 - rate * distance / z), 1)
+            close = abs(Z - z) < 0.3 and doubt < PRECISION * min(abs(distance), 1.5)
+            if close and near <= guess <= min(far, self.limit):
+                return guess, found.expected
+            if far - near < 0.02 * abs(distance):
+                break
+            base, margin = inside, 0.05 * (far - near)
+            if np.isinf(far):
+                distance = min(guess, distance + 4)
+            elif near + margin < guess < far - margin:
+                distance = guess
+                if z > Z and far - guess < guess - near:
+                    base = survey(found.point.at)
+            else:
+                distance = (near + far) / 2
+        return (near + far) / 2, inside
+
+    def limit_is_inside(self, outposts: list[Point]) -> Search[bool]:
+        """Try one leap to the limit, from where other walks have reached theirs.
+
+        Out there the coordinate may hardly matter, as the mean of a flat prior does not.
+        """
+        low, high = self.held(np.inf)
+        leaps = [each.after(each.best_step(low - each.at, high - each.at)) for each in outposts]
+        best = max(leaps, key=lambda point: point.value, default=None)
+        if best is None or self.survey.margin(best) < 0:
+            return False
+        return self.survey.margin((yield from scored(self.survey, best.at.clip(low, high)))) > 0
+
+    def _first_distance(self, start: Point) -> float:
+        """Where the curvature puts the end, with the parameters that are at a limit left there."""
+        moving = (start.at > self.survey.lower + 1e-9) & (start.at < self.survey.upper - 1e-9)
+        moving[self.index] = True
+        information = start.information[np.ix_(moving, moving)]
+        information = information + np.diag(1e-9 * information.diagonal() + 1e-6)
+        variance = abs(np.linalg.inv(information).diagonal()[moving[: self.index].sum()])
+        return float(min(Z * np.sqrt(variance), STRIDE))
+
+    def _forecast(self, base: Point, distance: float) -> Array:
+        """The straight step from `base` to where the ridge is expected at a `distance`."""
+        survey, (low, high) = self.survey, self.held(distance)
+        model = base.tolled(TOLL / (1 + 2 * abs(low[self.index] - base.at[self.index])) ** 2)
+        free = low < high
+        least = np.where(free, np.maximum(low - base.at, -4), low - base.at)
+        most = np.where(free, np.minimum(high - base.at, 4), least)
+        step = model.best_step(least, most)
+        if (stopped := free & (step <= least)).any():
+            # The straight step may pass a limit that the bent one does not.
+            spared = survey.steps.bent(base, step, survey.lower, survey.upper) - step
+            if (spared[stopped] > 0).any():
+                step = model.best_step(least - free * np.maximum(spared, 0), most)
+        return step
+
+    def _share(self, base: Point, step: Array) -> float:
+        """How much of a `step` is expected to reach the end; at most, all of it."""
+        slope, curvature = step @ base.gradient, step @ base.information @ step
+        square = slope**2 + 2 * curvature * self.survey.margin(base)
+        if square <= 0 or curvature <= 0:
+            return 1.0
+        return min(max(float((slope + np.sqrt(square)) / curvature), 0.2), 1)
+
+    def _stepped(
+        self, base: Point, step: Array, limits: tuple[Array, Array], tries: int
+    ) -> Search[tuple[Array, Point]]:
+        """Take a step, or as much of it as stays on the ridge."""
+        survey = self.survey
+        while True:
+            at = base.at + survey.steps.bent(base, step, *limits)
+            tried = yield from scored(survey, at.clip(survey.lower, survey.upper))
+            if (drop := survey.top - tried.value) < CLIFF or not (tries := tries - 1):
+                return step, tried
+            step = max(np.sqrt(FALL / drop), 0.2) * step
+
+    def _refit(self, start: Point, length: float, hasty: bool) -> Search[Peak]:
+        """Refit the other coordinates after a step of some `length`."""
+        survey = self.survey
+
+        def enough(point: Point, expected: Point) -> bool:
+            margin, onward = survey.margin(expected), abs(expected.at - point.at).max()
+            tolerance = next(each for each, below in TOLERANCES if onward < below)
+            if margin < PLAINLY:
+                # Where the profile is nearly level, a small gain moves its end a long way.
+                slope = abs(expected.gradient[self.index]) * min(abs(self.gone(point)), 1)
+                tolerance = max(min(tolerance, PRECISION * slope), TOLERANCES[-1][0])
+            plain = margin - PLAINLY if margin > 0 else 0.6 * hasty * (-margin - PLAINLY)
+            return expected.value - point.value < max(tolerance, plain)
+
+        low, high = survey.lower.copy(), survey.upper.copy()
+        low[self.index] = high[self.index] = start.at[self.index]
+        radius = min(max(0.7 * length, 0.1), 1)
+        found = yield from ascend(survey, start.at, low, high, enough, survey.steps, radius)
+        if found.point.value > survey.top + SLIGHT:
+            raise BetterFitFound
+        return found
