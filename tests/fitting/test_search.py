@@ -12,6 +12,8 @@ from cuelab import fitting
 from cuelab.fitting import estimation
 from cuelab.fitting.objective import Objective
 from cuelab.fitting.optimise import profile, search
+from cuelab.fitting.optimise.landscape import Landscape
+from cuelab.fitting.optimise.lockstep import Lockstep
 from cuelab.fitting.optimise.ridges import Ridges
 from cuelab.fitting.parameters import parameters_of
 from cuelab.fitting.subject import arrange
@@ -113,6 +115,67 @@ def test_an_interval_goes_on_past_a_walk_that_strayed_onto_a_lower_ridge():
     ends = profile.intervals(function, peaks, 0, *limits, np.zeros(2, bool), only=[0])
     # The walk alone stops at 0.37, and the truth is 1.96.
     assert (ends[0] * [-1, 1]).min() > 1.5
+
+
+def valley(tilt, scored):
+    """A narrow ridge along a parabola, whose height is `tilt` of the first coordinate."""
+
+    def function(at):
+        scored.add(at.tobytes())
+        (height, slope), across = tilt(at[0]), np.array([-2 * at[0], 1]) * 20
+        off = 20 * (at[1] - at[0] ** 2)
+        information = np.outer(across, across) + np.diag([0.2, 0])
+        return search.Point(at, height - off**2 / 2, [slope, 0] - off * across, information)
+
+    return function
+
+
+def climbed(function, origins, width):
+    landscape, limits = Landscape(), np.array([[-9.0, -9.0], [9.0, 9.0]])
+    climbs = (search.climbing(function, np.array(x), *limits, 1e-4, landscape) for x in origins)
+    return Lockstep(width).run(climbs), landscape.peaks
+
+
+@pytest.mark.parametrize("width", [1, 3])
+def test_climbs_that_reach_one_ridge_follow_it_once(width):
+    def tilt(x):
+        return -((x - 1.5) ** 2) / 10, (1.5 - x) / 5
+
+    alone, together, origins = set(), set(), [[-1.5, 2.5], [-1.6, 2.0], [-1.4, 3.0]]
+    climbed(valley(tilt, alone), origins[:1], 1)
+    found, peaks = climbed(valley(tilt, together), origins, width)
+    assert len(peaks) == 1
+    assert all(each is peaks[0] for each in found)
+    assert peaks[0].point.value > -0.005
+    assert len(together) < 1.6 * len(alone)
+
+
+def test_climbs_that_go_opposite_ways_along_a_ridge_keep_their_own_peaks():
+    function = valley(lambda x: (x**2 / 2 - x**4 / 4, x - x**3), set())
+    found, _ = climbed(function, [[0.2, 0.04], [-0.15, 0.02]], 1)
+    assert [each.point.at[0] for each in found] == pytest.approx([1, -1], abs=0.15)
+
+
+@pytest.mark.parametrize("power", [1.5, 2, 4])
+def test_the_ends_on_a_curved_ridge_are_where_its_height_has_fallen(power):
+    function = valley(
+        lambda x: (-(abs(x) ** power), -power * np.sign(x) * abs(x) ** (power - 1)), set()
+    )
+    peak, limits = function(np.zeros(2)), np.array([[-9.0, -9.0], [9.0, 9.0]])
+    peaks = [search.Peak(peak, peak, True)]
+    ends = profile.intervals(function, peaks, 0, *limits, np.zeros(2, bool), only=[0])
+    assert ends[0] == pytest.approx(np.array([-1, 1]) * profile.FALL ** (1 / power), rel=0.02)
+
+
+def test_a_climb_leaves_a_lapse_rate_of_zero_if_some_lapses_fit_better():
+    table = fitting.read_trials(subject("segregation", ask="choice", changes={"lapse": 0.1}))
+    rows = arrange(table.frame, table.cues)
+    (lapse,) = (p for p in parameters_of(rows, "segregation", ()) if p.name == "lapse")
+    objective = Objective(rows, "segregation", [lapse], OBSERVER | {"noise_light": 6})
+    limits = objective.lower, objective.upper
+    rough, best = (search.climb(objective, limits[0], *limits, x).point for x in (0.1, 1e-5))
+    assert best.value > objective(limits[0]).value + 1
+    assert rough.value > best.value - 0.2
 
 
 def test_a_step_down_the_collapsing_ridge_keeps_the_pull_and_the_spread_of_reports():

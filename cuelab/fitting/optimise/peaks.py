@@ -30,6 +30,7 @@ MOST_RESTARTS = 8
 FAR_BELOW = 20
 #: Further allowances for each trial. A rough climb on real data has stopped 0.4 a trial short.
 LITTLE, MUCH = 0.03, 0.75
+PRIOR = {"prior_sd", "prior_mean"}
 BINDINGS = {model.binding for model in BUILT_IN.values()}
 
 _found: WeakKeyDictionary[Subject, dict[Hashable, list[search.Peak]]] = WeakKeyDictionary()
@@ -85,17 +86,6 @@ class Region:
             self.landscape = Landscape([peak := search.Peak(point, point, converged=True)])
         return peak.point.value
 
-    def climb_until_agreed(self, origins: Iterable[Array]) -> bool:
-        """Climb from one start after another until enough agree. Returns whether all did."""
-        heights: list[float] = []
-        remaining, lacking, lower = iter(origins), AGREEING, 0
-        while lacking > 0 and (more := self.climb_all(islice(remaining, lacking))):
-            heights += more
-            lower = sum(height < self.height - 0.1 for height in heights)
-            # Every start that ends lower shows that the landscape is rough, and asks for one more.
-            lacking = AGREEING + lower // 2 - (len(heights) - lower)
-        return not lower
-
 
 def highest(regions: Sequence[Region]) -> Region:
     """The region with the highest peak; in a tie, the first."""
@@ -138,10 +128,14 @@ def _searched(objective: Objective) -> list[Region]:
     if not objective.free:
         whole.climb(np.empty(0))
         return [whole]
-    agreed = whole.climb_until_agreed(starts.usual(objective))
+    agreed = _climb_until_agreed(whole)
     sharp = _is_sharp(whole)
+    origins: list[Array] = []
     if not (agreed and sharp):
-        _climb_from_every_size(whole)
+        vague = _vague(whole, 0.5)
+        origins += starts.with_one_sharp_cue(objective, whole.values, vague)
+        if vague - PRIOR:
+            origins += starts.with_little_motor_noise(objective, whole.values)
     hopeless = whole.height - FAR_BELOW - LITTLE * objective.subject.n_trials
     contained = [Region(each) for each in objective.contained() if each.ceiling() > hopeless]
     # A simpler model needs more lapses, and the climb from a rate of nearly zero is a long one.
@@ -156,7 +150,8 @@ def _searched(objective: Objective) -> list[Region]:
         rough, region.landscape = region.peak, Landscape(_simple_peaks(region.objective))
         region.climb(rough.point.at)
         if region.is_near(whole, per_trial=0 if sharp else LITTLE):
-            _climb_from_contained(whole, region)
+            origins += _from_contained(whole, region)
+    whole.climb_all(origins)
     if not (agreed and sharp):
         whole.climb(starts.with_best_criterion(objective, whole.values))
     return [whole, *contained]
@@ -180,7 +175,7 @@ def _is_sharp(region: Region) -> bool:
     Continuous reports show the prior's pull directly, so then a vague prior is just a weak one.
     """
     reported = not np.isnan(region.objective.subject.report).all()
-    excused = {"prior_sd", "prior_mean"} if reported else set()
+    excused = PRIOR if reported else set()
     return _vague(region) <= excused and region.values["lapse"] < 0.1
 
 
@@ -193,16 +188,31 @@ def _vague(region: Region, error: float = 1) -> set[str]:
     return {p.name for p, x in zip(objective.free, variances, strict=True) if not abs(x) < error**2}
 
 
-def _climb_from_every_size(region: Region) -> None:
+def _climb_until_agreed(region: Region) -> bool:
+    """Climb from one start after another until enough agree. Returns whether all did."""
     objective = region.objective
+    remaining = starts.usual(objective)
+    heights = region.climb_all(islice(remaining, AGREEING))
+
+    def lower() -> int:
+        return sum(height < region.height - 0.1 for height in heights)
+
+    def lacking() -> int:
+        # Every start that ends lower shows that the landscape is rough, and asks for one more.
+        return AGREEING + lower() // 2 - (len(heights) - lower())
+
+    if not lower() and _is_sharp(region):
+        return True
     tried = list(starts.at_every_size(objective))
-    best = np.argsort(-objective.totals(tried), kind="stable")[:3]
-    sharpened = starts.with_one_sharp_cue(objective, region.values, _vague(region, 0.5))
-    region.climb_all([*(tried[index] for index in best), *sharpened])
+    sized = [tried[index] for index in np.argsort(-objective.totals(tried), kind="stable")[:3]]
+    heights += region.climb_all([*sized, *islice(remaining, max(lacking(), 0))])[len(sized) :]
+    while lacking() > 0 and (more := region.climb_all(islice(remaining, lacking()))):
+        heights += more
+    return not lower()
 
 
-def _climb_from_contained(whole: Region, contained: Region) -> None:
-    """Start from a simpler model's peak: with middling binding, and with nearly that model's."""
+def _from_contained(whole: Region, contained: Region) -> list[Array]:
+    """Starts from a simpler model's peak: with middling binding, and with nearly that model's."""
     objective, values = whole.objective, contained.values
     # Segregation hardly tells motor noise from sensory noise, and the climb from none is slow.
     if "motor_sd" in values and contained.objective.model.always_same is False:
@@ -212,7 +222,7 @@ def _climb_from_contained(whole: Region, contained: Region) -> None:
     if contained.is_near(whole):
         at = objective.coordinates(values)
         origins.append(np.where([bool(p.extremes) for p in objective.free], at / 3, at))
-    whole.climb_all(origins)
+    return origins
 
 
 def intervals(regions: Sequence[Region]) -> Array | None:

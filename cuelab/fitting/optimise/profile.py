@@ -26,6 +26,8 @@ FURTHER = 0.1 * 2.0 ** np.arange(7)
 WIDER, ELSEWHERE = 0.08, 1.2
 #: Curvature added to that forecast, so that it does not run on along flat directions.
 TOLL = 2
+#: A lower peak is walked from if it is already this share of the way to the end.
+ON_THE_WAY = 0.25
 
 
 def intervals(
@@ -60,8 +62,7 @@ def intervals(
     # A walk follows one ridge. Go on from what lies on others, or is past its end already.
     survey.allowed[:0] = tops
     forecasts = _Forecasts(survey)
-    lockstep.run(end.try_another_ridge(forecasts) for end in ends)
-    lockstep.run(end.widen() for end in ends)
+    lockstep.run(end.look_further(tops, forecasts) for end in ends)
     found = np.full((len(lower), 2), np.nan)
     for end in ends:
         walk = end.walk
@@ -116,18 +117,24 @@ class _End:
         pushes = np.delete(outward * last.gradient * self.unbounded, walk.index)
         self.distance = np.inf if pushes.max(initial=0) > FALL else max(self.distance, found)
 
-    def try_another_ridge(self, forecasts: _Forecasts) -> Search[None]:
-        if np.isinf(self.distance):
-            return
+    def look_further(self, peaks: Sequence[Point], forecasts: _Forecasts) -> Search[None]:
+        """Walk again from each kind of place that might lead past the end."""
+        rival = max(peaks, key=self.walk.gone)
+        if self.walk.gone(rival) > ON_THE_WAY * self.distance > 0:
+            yield from self.walk_from(rival)
+        if np.isfinite(self.distance):
+            yield from self._try_another_ridge(forecasts)
+        if np.isfinite(self.distance):
+            yield from self._widen()
+
+    def _try_another_ridge(self, forecasts: _Forecasts) -> Search[None]:
         walk, expected = self.walk, forecasts.ends(self.walk.index, self.walk.side)
         distances = np.minimum(walk.side * (expected[:, walk.index] - walk.origin), walk.limit)
         distances[abs(expected - self.places[0]).max(axis=1) < ELSEWHERE] = -np.inf
         if distances.max() > self.distance + WIDER * min(abs(self.distance), 1):
             yield from self.walk_from(forecasts.points[distances.argmax()])
 
-    def widen(self) -> Search[None]:
-        if np.isinf(self.distance):
-            return
+    def _widen(self) -> Search[None]:
         walk, survey = self.walk, self.walk.survey
         if walk.gone(furthest := max(survey.allowed, key=walk.gone)) > self.distance + BEYOND:
             yield from self.walk_from(furthest)

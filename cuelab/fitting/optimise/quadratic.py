@@ -10,8 +10,6 @@ from cuelab.core.checks import Array
 
 #: A step with no curvature to stop it would be this many times the room that it has.
 OVERSHOOT = 30
-#: A correction leaves at least this share of the curvature along its step.
-LEAST_CURVATURE = 0.3
 
 
 class Point(NamedTuple):
@@ -73,9 +71,9 @@ def corrected(information: Array, history: Sequence[tuple[Array, Array]]) -> Arr
         assumed, seen = step @ predicted, step @ change
         if assumed <= 1e-14 + 1e-8 * step**2 @ information.diagonal():  # lost in rounding
             continue
-        if seen < LEAST_CURVATURE * assumed:
-            mix = (1 - LEAST_CURVATURE) * assumed / (assumed - seen)
-            change, seen = mix * change + (1 - mix) * predicted, LEAST_CURVATURE * assumed
+        if seen < 0.2 * assumed:
+            mix = 0.8 * assumed / (assumed - seen)
+            change, seen = mix * change + (1 - mix) * predicted, 0.2 * assumed
         information = information + change[:, None] * (change / seen)
         information = information - predicted[:, None] * (predicted / assumed)
     return information

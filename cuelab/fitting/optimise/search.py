@@ -23,7 +23,7 @@ MOST_STEPS = 150
 #: Steps are shorter along a coordinate in which the root of the information is above this.
 STEEP = 15
 #: How many of the last steps correct the curvature. One that gains this much outdates the others.
-MEMORY, OUTDATING = 3, 0.5
+MEMORY, OUTDATING = 6, 0.5
 #: A long step leaves at least this much of a variance, and a step is long if it promises this much.
 KEPT, LONG = 1 / 3, 2
 #: Going to the edge of the trust region along one coordinate costs this share of a step's promise.

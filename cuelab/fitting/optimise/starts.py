@@ -6,7 +6,7 @@ import numpy as np
 
 from cuelab.core.checks import Array
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.parameters import LINEAR, LOGIT, SIGNED, Parameter
+from cuelab.fitting.parameters import LINEAR, LOGIT, SIGNED, VARIANCE, Parameter
 from cuelab.fitting.sizes import sizes_of
 
 PAIRS = 7
@@ -72,6 +72,18 @@ def with_one_sharp_cue(
         yield objective.coordinates(
             {**values, **{p.name: least for p in noises if p.role.cue == cue}}
         )
+
+
+def with_little_motor_noise(objective: Objective, values: Values) -> Iterator[Array]:
+    """`values` with the motor noise moved into the reported cues' noises, if it is free to move."""
+    free = objective.free
+    if any(p.name == "motor_sd" for p in free):
+        motor = values["motor_sd"]
+        reported = [p for p in free if p.role.kind == "noise" and p.scale is VARIANCE]
+        moved = {p.name: float(np.hypot(values[p.name], motor)) for p in reported}
+        # The prior had shrunk along with those noises.
+        moved |= {p.name: p.guess for p in free if p.role.kind in ("prior_sd", "prior_mean")}
+        yield objective.coordinates({**values, **moved, "motor_sd": motor / 10})
 
 
 def with_best_criterion(objective: Objective, values: Values) -> Array:

@@ -32,8 +32,10 @@ TOLERANCES = ((0.15, 0.08), (0.04, 0.5), (0.01, np.inf))
 PLAINLY = 0.4
 #: The doubt that is left in an end, as a share of its distance from the peak.
 PRECISION = 0.03
-#: A walk takes up another's lead if its own root of twice the fall is still below this.
-WELL_INSIDE = 1.5
+#: A refit is settling if each step is at most this share of the last.
+SETTLING = 0.8
+#: A later walk gives up if this many steps have not brought it to the end that is known.
+PATIENCE = 3
 
 
 class BetterFitFound(Exception):
@@ -60,6 +62,60 @@ class Survey:
     def margin(self, point: Point) -> float:
         """How much further `point` could fall, and still be inside the intervals."""
         return point.value - self.top + FALL
+
+
+@dataclass
+class _Bracket:
+    """The distances between which an end lies, and where the last fit puts it."""
+
+    near: float
+    far: float = np.inf
+    #: While refits are `hasty`, one may stop outside too soon. Then `far` is not `sure`.
+    hasty: bool = True
+    sure: bool = True
+    #: The last fit's distance, and the root of twice its fall.
+    distance: float = 0.0
+    z: float = 0.0
+    guess: float = np.inf
+    is_close: bool = False
+
+    def add(self, distance: float, fall: float, slope: float, promised: float) -> None:
+        """Take in a fit: its `fall`, the `slope` of that, and what more refitting `promised`."""
+        z = float(np.sqrt(2 * max(fall, 1e-9)))
+        rate = slope / max(z, 0.5)
+        self.guess = distance + ((Z - z) / rate if rate > 1e-9 else np.inf)
+        if z >= Z:
+            self.far, self.sure = distance, promised < TOLERANCES[0][0]
+        else:
+            self.near = distance
+            if self.guess > self.far and not self.sure:
+                self._reopen()
+        # Where the profile is a parabola, z is a straight line, and the guess is exact.
+        bending = abs(1 - rate * (distance - self.distance) / (z - self.z + 1e-12))
+        doubt = abs(self.guess - distance) * min(0.15 + bending, 2)
+        precise = abs(Z - z) < 0.3 and doubt < PRECISION * min(abs(distance), 1.5)
+        self.is_close = precise and self.near <= self.guess <= self.far
+        self.distance, self.z = distance, z
+
+    def leap(self, near: float, further: float) -> float:
+        """Move to a distance that is known to be inside. Returns the next one to try."""
+        self.near, self.far = near, self.far if self.far > near else np.inf
+        return min(near + further, (near + self.far) / 2)
+
+    def onward(self) -> float | None:
+        """The next distance to try; `None` if the bracket has closed."""
+        near, width = self.near, self.far - self.near
+        if width < 0.02 * abs(self.distance):
+            if self.sure:
+                return None
+            self._reopen()
+            return near + 0.1 * abs(near)
+        if np.isinf(width):
+            return min(max(self.guess, near + 0.01 * abs(near)), near + max(near, 4))
+        return self.guess if 0.05 * width < self.guess - near < 0.95 * width else near + width / 2
+
+    def _reopen(self) -> None:
+        self.far, self.hasty, self.sure = np.inf, False, True
 
 
 @dataclass(frozen=True)
@@ -93,66 +149,53 @@ class Walk:
 
         The first walk may take up another's lead. A later one gives up short of the `known` end.
         """
-        survey, inside, base = self.survey, start, start
-        near, far, z = self.gone(start), np.inf, np.inf
-        distance, stride, seen = near + self._first_distance(start), STRIDE, 0
-        hasty, sure = True, True
+        survey, inside, base, bracket = self.survey, start, start, _Bracket(self.gone(start))
+        distance, stride, seen = bracket.near + self._first_distance(start), STRIDE, 0
         for steps in range(MOST_STEPS):
-            if known is None and z < WELL_INSIDE:
+            if known is not None and steps >= PATIENCE and bracket.near < known:
+                break
+            if known is None and steps and bracket.z < Z:
                 lead = max(survey.allowed, key=self.gone, default=inside)
-                if self.gone(lead) > near + 0.6 * (min(distance, far) - near):
-                    inside, base, near = lead, lead, self.gone(lead)
-                    far = far if far > near else np.inf
-                    distance = min(near + self._first_distance(lead), (near + far) / 2)
-            if near >= self.limit - 1e-9:
+                if self.gone(lead) > distance:
+                    inside = base = lead
+                    distance = bracket.leap(self.gone(lead), self._first_distance(lead))
+            if bracket.near >= self.limit - 1e-9:
                 survey.outposts.append(inside)
                 return np.inf, inside
             news, seen = survey.outposts[seen:], len(survey.outposts)
             if news and (yield from self.limit_is_inside(news)):
                 return np.inf, inside
-            step = self._forecast(base, distance)
-            if base is inside:
-                step = step * min(
-                    stride / abs(step).max(), 1 if far < np.inf else self._share(base, step)
-                )
-            # A walk that only ever shortened its steps could run out of them, and find no end.
-            tries = 4 if base is inside and steps <= MOST_STEPS // 2 else 1
-            limits = (survey.lower, survey.upper) if np.isinf(far) else self.held(distance)
-            step, tried = yield from self._stepped(base, step, limits, tries)
-            error = max(min(base.after(step).value, survey.top) - tried.value, 1e-3)
-            distance, length = self.gone(tried), abs(step).max()
-            if error > STRAYED or length > stride / 2:
-                stride = length * min(max((STRAYED / error) ** (1 / 3), 0.5), 2.5)
-            found = yield from self._refit(tried, length, hasty)
 
-            z = np.sqrt(2 * max(survey.top - found.expected.value, 1e-9))
-            rate = -self.side * found.expected.gradient[self.index] / z
-            guess = distance + ((Z - z) / rate if rate > 1e-9 else np.inf)
-            if z < Z:
-                inside, near = survey(found.point.at), distance
-                if guess > far and not sure:
-                    far, hasty, sure = np.inf, False, True
-            elif known is not None and min(guess, distance) < known:
+            step, is_open = self._forecast(base, distance), np.isinf(bracket.far)
+            # A walk that only ever shortened its steps could run out of them, and find no end.
+            if careful := base is inside and steps <= MOST_STEPS // 2:
+                share = self._share(base, step) if is_open else 1
+                step = step * min(stride / max(abs(step).max(), 1e-12), share)
+            limits = (survey.lower, survey.upper) if is_open else self.held(distance)
+            step, tried = yield from self._stepped(base, step, limits, 4 if careful else 1)
+            error = max(min(base.after(step).value, survey.top) - tried.value, 1e-3)
+            if (length := abs(step).max()) > stride / 2 or error > STRAYED:
+                stride = length * min(max((STRAYED / error) ** (1 / 3), 0.5), 2.5)
+
+            point, expected, _ = yield from self._refit(tried, length, bracket.hasty)
+            slope, promised = (
+                -self.side * expected.gradient[self.index],
+                expected.value - point.value,
+            )
+            bracket.add(self.gone(point), survey.top - expected.value, slope, promised)
+            if bracket.z < Z:
+                inside = survey(point.at)
+            elif known is not None and max(bracket.near, min(bracket.guess, bracket.far)) <= known:
                 return known, inside
-            else:
-                far, sure = distance, found.expected.value - found.point.value < TOLERANCES[0][0]
-            # Where the profile is a parabola, z is a straight line, and the guess is exact.
-            doubt = abs(guess - distance) * min(0.15 + abs(1 - rate * distance / z), 1)
-            close = abs(Z - z) < 0.3 and doubt < PRECISION * min(abs(distance), 1.5)
-            if close and near <= guess <= min(far, self.limit):
-                return guess, found.expected
-            if far - near < 0.02 * abs(distance):
-                break
-            base, margin = inside, 0.05 * (far - near)
-            if np.isinf(far):
-                distance = min(guess, distance + 4)
-            elif near + margin < guess < far - margin:
-                distance = guess
-                if z > Z and far - guess < guess - near:
-                    base = survey(found.point.at)
-            else:
-                distance = (near + far) / 2
-        return (near + far) / 2, inside
+            if bracket.is_close and bracket.guess <= self.limit:
+                return bracket.guess, expected
+            if (onward := bracket.onward()) is None:
+                return (bracket.near + bracket.far) / 2, inside
+            from_outside = bracket.z > Z and bracket.far - onward < 0.99 * (onward - bracket.near)
+            base, distance = survey(point.at) if from_outside else inside, onward
+        if known is not None and bracket.near < known:
+            return known, inside
+        return (bracket.near + bracket.far) / 2, inside
 
     def limit_is_inside(self, outposts: list[Point]) -> Search[bool]:
         """Try one leap to the limit, from where other walks have reached theirs.
@@ -212,11 +255,17 @@ class Walk:
 
     def _refit(self, start: Point, length: float, hasty: bool) -> Search[Peak]:
         """Refit the other coordinates after a step of some `length`."""
-        survey = self.survey
+        survey, radius = self.survey, min(max(0.7 * length, 0.1), 1)
+        before = SETTLING * radius
 
         def enough(point: Point, expected: Point) -> bool:
+            nonlocal before
             margin, onward = survey.margin(expected), abs(expected.at - point.at).max()
             tolerance = next(each for each, below in TOLERANCES if onward < below)
+            # While the steps do not shrink, a small promise says little of what is left to gain.
+            if onward > SETTLING * before:
+                tolerance = TOLERANCES[-1][0]
+            before = onward
             if margin < PLAINLY:
                 # Where the profile is nearly level, a small gain moves its end a long way.
                 slope = abs(expected.gradient[self.index]) * min(abs(self.gone(point)), 1)
@@ -226,7 +275,6 @@ class Walk:
 
         low, high = survey.lower.copy(), survey.upper.copy()
         low[self.index] = high[self.index] = start.at[self.index]
-        radius = min(max(0.7 * length, 0.1), 1)
         found = yield from ascend(survey, start.at, low, high, enough, survey.steps, radius)
         if found.point.value > survey.top + SLIGHT:
             raise BetterFitFound
