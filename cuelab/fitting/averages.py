@@ -16,7 +16,7 @@ COLUMNS = ["subject", "series", "x", "value", "low", "high"]
 #: More distinct values than this along an axis are pooled.
 MOST_PLACES = 21
 #: As shares of an axis: a gap that is always closed, the widest that can be, and the widest pool.
-ROUNDING, NEAR = (0.002, 0.002, 0.01), (0.01, 0.04, 0.1)
+ROUNDING, NEAR = (0.002, 0.002, 0.01), (0.002, 0.04, 0.1)
 
 
 def over_subjects(points: pd.DataFrame, *, alone: bool, geometric: bool = False) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from cuelab.core import checks
@@ -139,6 +140,7 @@ def fit(
     else:
         (fits, within), population = fit_apart(samples, chosen, how), None
         differences = between_fits(fits, within, trials.condition_names, variation)
+    units = {name: magnitudes.unit_of(role) for name, role in roles.items() if logged}
     options = {
         "models": [model.name for model in chosen],
         "fix": fixed or None,
@@ -156,9 +158,9 @@ def fit(
         (*trials.summary(), *_button_notes(samples, logged), *variation.notes(fits)),
         trials.condition_names,
         tuple(differences),
-        population,
+        population and replace(population, units=units),
         trials.scale,
-        {name: magnitudes.unit_of(role) for name, role in roles.items() if logged},
+        units,
         Provenance.of(trials, options),
         trials,
     )

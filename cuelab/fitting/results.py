@@ -73,8 +73,8 @@ class FitResult:
         if trials is not None:
             trials = replace(trials, frame=trials.frame[trials.frame["condition"] == name])
         if population is not None:
-            population = PopulationResult(
-                tuple(x for x in population.fits if x.condition in (None, name))
+            population = replace(
+                population, fits=tuple(x for x in population.fits if x.condition in (None, name))
             )
         return replace(
             self,

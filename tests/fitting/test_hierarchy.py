@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from scipy import stats
 from scipy.interpolate import CubicSpline
 from scipy.special import logsumexp
 
-from cuelab import fitting
+from cuelab import fitting, viz
 from cuelab.fitting.group import gaussian, uncertainty
 from cuelab.fitting.group.axes import axes_of
 from cuelab.fitting.group.members import Cloud
@@ -326,3 +327,38 @@ def test_a_population_may_be_set_against_a_value_that_is_held(trials):
     found = fitting.fit(both, "segregation", fix, buttons=None, hierarchical=True, vary=vary)
     gap, mean = found.differences[-1], found.population.get().means["noise_sound[1]"]
     assert [gap.low, gap.high] == pytest.approx([mean.low - 8, mean.high - 8])
+
+
+def test_a_small_class_whose_rounds_overshoot_still_settles():
+    rng, design = np.random.default_rng(4), fitting.design(repeats=2, ask=["report", "same"])
+    usual = {"noise_sound": 9.2, "noise_light": 2.14, "prior_sd": 12.3, "p_common": 0.28}
+    usual |= {"prior_mean": 0.0, "criterion": 10.0, "motor_sd": 2.0, "lapse": 0.01}
+    trials = pd.concat(
+        fitting.simulate(
+            design, "averaging", {k: x * np.exp(0.3 * rng.normal()) for k, x in usual.items()}, rng
+        ).assign(subject=person)
+        for person in range(5)
+    )
+    assert fitting.fit(trials, hierarchical=True, intervals=False).population.get().converged
+
+
+def test_a_report_opens_with_a_population_that_did_not_settle(result):
+    rough = tuple(replace(fit, converged=False) for fit in result.population.fits)
+    page = viz.fit_report(replace(result, population=replace(result.population, fits=rough)))
+    assert "did not settle" in page.partition("<figure")[0]
+
+
+def test_on_a_log_scale_the_populations_table_has_units(trials, result):
+    magnitudes = trials.filter(regex="stimulus|report").div(50).apply(np.exp).mul(600)
+    found = fitting.fit(
+        magnitudes.assign(subject=trials["subject"]),
+        "segregation",
+        {"motor_sd": 0.04, "lapse": 0, "prior_sd": 0.3, "noise_light": 0.04},
+        scale="log",
+        hierarchical=True,
+        intervals=False,
+    )
+    table = fitting.FitResult.from_dict(found.to_dict()).population.estimates()
+    units = dict(zip(table["parameter"], table["unit"], strict=True))
+    assert units == {"noise_sound": "ln ratio", "prior_mean": "ln magnitude"}
+    assert "unit" not in result.population.estimates()

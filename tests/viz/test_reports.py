@@ -95,7 +95,12 @@ def test_disparities_that_nearly_coincide_share_a_dot():
 
 @pytest.mark.parametrize(
     "spaced",
-    [np.arange(-10, 11), np.arange(21), np.outer([-1, 1], [0, 1, 2, 4, 8, 16, 32]).ravel()],
+    [
+        np.arange(-10, 11),
+        np.arange(21),
+        np.outer([-1, 1], [0, 1, 2, 4, 8, 16, 32, 64]).ravel(),
+        np.outer([-1, 1], [0, 10, 20, 50, 100, 200, 500]).ravel(),
+    ],
 )
 def test_disparities_that_are_spaced_by_design_are_not_pooled(spaced):
     np.testing.assert_allclose(places(spaced, disparities=True), spaced)

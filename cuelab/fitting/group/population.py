@@ -51,6 +51,8 @@ class PopulationResult:
     )
 
     fits: tuple[PopulationFit, ...]
+    #: On a log scale, each parameter's unit.
+    units: dict[str, str] = field(default_factory=dict)
 
     def get(self, model: str | None = None, condition: object = None) -> PopulationFit:
         """One model's population in one condition. Leave out whichever there is only one of."""
@@ -70,7 +72,10 @@ class PopulationResult:
         return found[0]
 
     def estimates(self) -> pd.DataFrame:
-        """A row for each model, parameter and ``quantity``, which is "mean" or "spread"."""
+        """A row for each model, parameter and ``quantity``, which is "mean" or "spread".
+
+        On a log scale, ``unit`` is that of the mean, and of a spread whose ``scale`` is linear.
+        """
         rows = [
             (fit.model, fit.condition, name, quantity, scale, *asdict(each[name]).values())
             for fit in self.fits
@@ -81,6 +86,8 @@ class PopulationResult:
         table = pd.DataFrame(rows, columns=[*names, *Estimate.__dataclass_fields__])
         if table["condition"].isna().all():
             table = table.drop(columns="condition")
+        if self.units:
+            table["unit"] = table["parameter"].str.partition("[")[0].map(self.units)
         return table.astype(dict.fromkeys(("value", "low", "high"), float))
 
     def table(self) -> tuple[list[str], list[list[str]]]:
@@ -99,12 +106,17 @@ class PopulationResult:
         interval = "95% interval"
         return ["model", "parameter", "mean", interval, "spread", interval, "spread's scale"], rows
 
+    def unsettled(self) -> list[str]:
+        """A sentence for each population whose search did not converge."""
+        rough = [fit.label for fit in self.fits if not fit.converged]
+        return [
+            printable(f"The population of {x} did not settle, so it is only rough.") for x in rough
+        ]
+
     def cautions(self) -> list[str]:
         """What a reader should know before trusting the table, or the subjects' estimates."""
-        lines = []
+        lines = self.unsettled()
         for fit in self.fits:
-            if not fit.converged:
-                lines.append(f"The population of {fit.label} did not settle, so it is only rough.")
             if vague := [name for name, each in fit.spreads.items() if each.value is None]:
                 lines.append(
                     f"Under {fit.label}, the trials do not show how much people differ in "
@@ -115,12 +127,12 @@ class PopulationResult:
 
     def to_dict(self) -> dict[str, Any]:
         """The population as plain data."""
-        return {"fits": [asdict(fit) for fit in self.fits]}
+        return {"fits": [asdict(fit) for fit in self.fits], "units": self.units}
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "PopulationResult":
         """The inverse of `to_dict`. JSON has no infinity, so no evidence stands for minus that."""
-        return cls(tuple(map(_restored, saved["fits"])))
+        return cls(tuple(map(_restored, saved["fits"])), dict(saved.get("units", {})))
 
     def __repr__(self) -> str:
         parts = [self.HEADING, text_table(*self.table()), "\n".join(self.cautions())]

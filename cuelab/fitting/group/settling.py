@@ -14,7 +14,7 @@ from cuelab.fitting.optimise.search import Point
 
 #: The quadratics are trusted this far in one round, and the first spreads are at least this wide.
 REACH, FIRST_SPREAD = 0.7, 0.1
-#: The fraction of a step that is taken after one that fell short of its promise.
+#: Steps shrink by this factor after each that falls short of its promise.
 SLOW = 0.5
 TOLERANCE, MOST_ROUNDS = 0.02, 60
 
@@ -75,7 +75,7 @@ def settle(
         ]
         before, bound = bound, sum(bounds) + np.sum(gaussian.log_prior(population).value)
         # A quadratic does not see that a wider cloud moves the peak, so whole steps can overshoot.
-        pace = min(1.25 * pace, 1) if bound - before > pace * promised / 2 else SLOW
+        pace = min(1.25 * pace, 1) if bound - before > pace * promised / 2 else SLOW * pace
         promised = state.peak.value - bound
         if promised < tolerance:
             return state._replace(converged=True)

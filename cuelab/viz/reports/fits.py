@@ -67,6 +67,8 @@ def _findings(result: FitResult, whole: FitFigures) -> Iterator[Text]:
     best = whole.effects.models[0]
     under = [each for each in result.differences if each.model == best]
     yield from map(Text, methods.clear_differences(under))
+    if result.population:
+        yield from (Text(line, "caution") for line in result.population.unsettled())
     verdict = summary.verdict(result.fits)
     yield Text(verdict, "" if verdict.endswith("within chance.") else "caution")
 

@@ -127,11 +127,15 @@ def panels(heading: str, caption: str, draws: Sequence[Callable[[Axes], Any]]) -
         axes.append(ax)
     _share_scales(axes)
     keys = dict.fromkeys(key for ax in axes for key in _keys(ax))
-    pictures = []
+    pictures, measured = [], any(map(_needs_wider_margins, axes))
     for ax, letter in zip(axes, ascii_uppercase if len(axes) > 1 else [""], strict=False):
         if letter:
             add_letter(ax, letter)
-        pictures.append(picture(_fitted(ax), f"{letter}: " * bool(letter) + _described(ax)))
+        fig: Any = ax.figure
+        if measured:  # All or none, so that the panels line up.
+            ax.set_subplotspec(fig.add_gridspec()[0])
+            fig.set_layout_engine("constrained")
+        pictures.append(picture(fig, f"{letter}: " * bool(letter) + _described(ax)))
     return [Panels(heading, printable(caption), pictures, list(keys))] if axes else []
 
 
@@ -149,18 +153,14 @@ def _share_scales(axes: Sequence[Axes]) -> None:
                 ax.set_xlim(min(lefts), max(rights))
 
 
-def _fitted(ax: Axes) -> Figure:
-    """The panel, with wider margins if its labels need them. Finding those doubles the time."""
-    fig: Any = ax.figure
+def _needs_wider_margins(ax: Axes) -> bool:
+    """Whether a panel's labels must be measured, which doubles the time."""
     (low, high), places = ax.get_ylim(), ax.get_yticks().tolist()
     ticks = zip(places, ax.yaxis.get_major_formatter().format_ticks(places), strict=True)
     widest = max((len(text) for y, text in ticks if low <= y <= high), default=0)
     labels = [ax.get_title(), ax.get_xlabel(), ax.get_ylabel()]
     slanted = any(label.get_rotation() for label in ax.xaxis.get_majorticklabels()[:1])
-    if widest > 4 or slanted or any("\n" in label for label in labels):
-        ax.set_subplotspec(fig.add_gridspec()[0])
-        fig.set_layout_engine("constrained")
-    return fig
+    return widest > 4 or slanted or any("\n" in label for label in labels)
 
 
 def _keys(ax: Axes) -> Iterator[LegendEntry]:
