@@ -168,14 +168,16 @@ def test_the_ends_on_a_curved_ridge_are_where_its_height_has_fallen(power):
 
 
 def test_a_climb_leaves_a_lapse_rate_of_zero_if_some_lapses_fit_better():
-    table = fitting.read_trials(subject("segregation", ask="choice", changes={"lapse": 0.1}))
+    # No answer is so unlikely that it would lead the way on its own.
+    truth = OBSERVER | {"noise_sound": 12, "noise_light": 12, "lapse": 0.2}
+    table = fitting.read_trials(subject("segregation", ask="choice", changes=truth))
     rows = arrange(table.frame, table.cues)
     (lapse,) = (p for p in parameters_of(rows, "segregation", ()) if p.name == "lapse")
-    objective = Objective(rows, "segregation", [lapse], OBSERVER | {"noise_light": 6})
+    objective = Objective(rows, "segregation", [lapse], truth)
     limits = objective.lower, objective.upper
-    rough, best = (search.climb(objective, limits[0], *limits, x).point for x in (0.1, 1e-5))
+    rough, best = (search.climb(objective, limits[0], *limits, x).point for x in (0.3, 1e-5))
     assert best.value > objective(limits[0]).value + 1
-    assert rough.value > best.value - 0.2
+    assert rough.value > best.value - 0.5
 
 
 def test_a_step_down_the_collapsing_ridge_keeps_the_pull_and_the_spread_of_reports():

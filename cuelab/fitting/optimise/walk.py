@@ -166,7 +166,7 @@ class Walk:
             if news and (yield from self.limit_is_inside(news)):
                 return np.inf, inside
 
-            step, is_open = self._forecast(base, distance), np.isinf(bracket.far)
+            step, is_open = self._forecast(base, distance, stride), np.isinf(bracket.far)
             # A walk that only ever shortened its steps could run out of them, and find no end.
             if careful := base is inside and steps <= MOST_STEPS // 2:
                 share = self._share(base, step) if is_open else 1
@@ -218,10 +218,12 @@ class Walk:
         variance = abs(np.linalg.inv(information).diagonal()[moving[: self.index].sum()])
         return float(min(Z * np.sqrt(variance), STRIDE))
 
-    def _forecast(self, base: Point, distance: float) -> Array:
+    def _forecast(self, base: Point, distance: float, stride: float) -> Array:
         """The straight step from `base` to where the ridge is expected at a `distance`."""
         survey, (low, high) = self.survey, self.held(distance)
-        model = base.tolled(TOLL / (1 + 2 * abs(low[self.index] - base.at[self.index])) ** 2)
+        # After forecasts have strayed, the other coordinates move only where they plainly must.
+        reach = stride / 2 if stride < 1 else 1 + 2 * abs(low[self.index] - base.at[self.index])
+        model = base.tolled(TOLL / max(reach, 1e-6) ** 2)
         free = low < high
         least = np.where(free, np.maximum(low - base.at, -4), low - base.at)
         most = np.where(free, np.minimum(high - base.at, 4), least)
