@@ -273,6 +273,8 @@ class Walk:
                 slope = abs(expected.gradient[self.index]) * min(abs(self.gone(point)), 1)
                 tolerance = max(min(tolerance, PRECISION * slope), TOLERANCES[-1][0])
             plain = margin - PLAINLY if margin > 0 else 0.6 * hasty * (-margin - PLAINLY)
+            if margin > FALL:  # This may be the way to a better fit.
+                tolerance, plain = TOLERANCES[-1][0], 0
             return expected.value - point.value < max(tolerance, plain)
 
         low, high = survey.lower.copy(), survey.upper.copy()
