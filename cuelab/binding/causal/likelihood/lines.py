@@ -13,8 +13,8 @@ from cuelab.binding.causal.likelihood.quadrature import REACH
 from cuelab.binding.causal.tape import Value, expit, plain
 from cuelab.core.checks import Array
 
-#: These leave a root within 1/500 of its bracket, and a step of Newton's method does the rest.
-HALVINGS = 8
+#: These leave a root within 1/128 of its bracket, and two steps of Newton's method do the rest.
+HALVINGS = 6
 #: How far single precision may misplace a root.
 ROUNDING = 1e-5
 #: The least slope that an estimate is taken to have, as a share of the fused and separate ones'.
