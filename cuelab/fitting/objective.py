@@ -23,6 +23,8 @@ STEP = 3e-4
 RARE = 0.2
 #: The most rows, and points, that are scored in one pass. More would gain little.
 MOST_ROWS, MOST_POINTS = 6000, 16
+#: The same for rows with continuous reports, each of which takes longer.
+MOST_REPORTS = 1000
 
 
 def measurement(
@@ -109,9 +111,10 @@ class Objective:
     @cached_property
     def capacity(self) -> int:
         """How many points are worth scoring in one pass."""
-        if not self.model.takes_arrays or not np.isnan(self.subject.report).all():
+        if not self.model.takes_arrays:
             return 1
-        return min(max(MOST_ROWS // len(self.subject.count), 1), MOST_POINTS)
+        rows = MOST_ROWS if np.isnan(self.subject.report).all() else MOST_REPORTS
+        return min(max(rows // len(self.subject.count), 1), MOST_POINTS)
 
     def prepare(self, points: Sequence[Array]) -> None:
         """Score up to `capacity` points in one pass, and keep them until they are asked for."""

@@ -1,7 +1,8 @@
 """Run several searches side by side, so that their next points are scored in one pass.
 
-Buttons and choices leave few distinct trials, and then NumPy takes hardly longer over ten points
-than over one. A search is a generator, which yields each point before it asks for its score.
+Buttons, choices and short sessions leave few distinct trials, and then NumPy takes hardly longer
+over ten points than over one. A search is a generator, which yields each point before it asks for
+its score.
 """
 
 from collections.abc import Callable, Generator, Iterable, Sequence
