@@ -41,14 +41,10 @@ def simulated(model: str, kind: str, seed: int) -> pd.DataFrame:
     return fitting.simulate(design, model, OBSERVER, rng, buttons=BUTTONS if buttons else None)
 
 
-def fit_time(model: str, kind: str, subjects: int) -> float:
-    """The median over simulated subjects."""
-    times = []
-    for seed in range(subjects):
-        trials, start = simulated(model, kind, seed), time.process_time()
-        fitting.fit(trials, model)
-        times.append(time.process_time() - start)
-    return float(np.median(times))
+def fit_time(model: str, kind: str, seed: int) -> float:
+    trials, start = simulated(model, kind, seed), time.process_time()
+    fitting.fit(trials, model)
+    return time.process_time() - start
 
 
 def main() -> None:
@@ -57,12 +53,17 @@ def main() -> None:
     parser.add_argument("--subjects", type=int, default=1, help="for each cell")
     args = parser.parse_args()
     models, (first, *others) = args.model or fitting.MODELS, KINDS
-    fit_time("fusion", first, 1)  # The first fit also loads libraries.
+    fit_time("fusion", first, 0)  # The first fit also loads libraries.
+    # Subject by subject, so that a change in the machine's load falls on every cell alike.
+    times = [
+        [[fit_time(model, kind, seed) for model in models] for kind in KINDS]
+        for seed in range(args.subjects)
+    ]
+    usual, *medians = np.median(times, axis=0)
     header(f"{N_TRIALS} trials", *(f"`{model}`" for model in models))
-    usual = {model: fit_time(model, first, args.subjects) for model in models}
-    row(first, *map(duration, usual.values()))
-    for kind in others:
-        row(kind, *(f"{fit_time(m, kind, args.subjects) / usual[m]:.1f}×" for m in models))
+    row(first, *map(duration, usual))
+    for kind, found in zip(others, medians, strict=True):
+        row(kind, *(f"{ratio:.1f}×" for ratio in found / usual))
 
 
 if __name__ == "__main__":
