@@ -35,10 +35,10 @@ def _report(command: str, title: str) -> Output:
     return Output(f"a report of cuelab {command}", (".html", ".htm"), opening)
 
 
-def _table(command: str, columns: str) -> Output:
+def _table(command: str, columns: str, first: str = "subject", kind: str = "a table") -> Output:
     # A spreadsheet saves it without the quotes, so one that was edited there is the user's own.
-    opening = rf'\ufeff?"subject",("condition",)?{columns}(,"unit")?\r?\n'
-    return Output(f"a table of cuelab {command}", (".csv",), opening)
+    opening = rf'\ufeff?"{first}",("condition",)?{columns}(,"unit")?\r?\n'
+    return Output(f"{kind} of cuelab {command}", (".csv",), opening)
 
 
 RESULTS = {
@@ -53,10 +53,11 @@ TABLES = {
     "fit": _table("fit", '"model","parameter","value","low","high","status","used"'),
     "optimality": _table("optimality", '"curve","parameter","value","low","high"'),
 }
-POPULATION = Output(
-    "a population's table of cuelab fit",
-    (".csv",),
-    r'\ufeff?"model",("condition",)?"parameter","quantity","scale","value",.*"used"\r?\n',
+POPULATION = _table(
+    "fit",
+    '"parameter","quantity","scale","value","low","high","status","used"',
+    first="model",
+    kind="a population's table",
 )
 # Where a formula could start: in a cell, or in what a spreadsheet may take for the next one.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ \t\r\n\"]{0,100}[-=+@])")

@@ -95,6 +95,15 @@ def test_the_population_has_a_table_of_its_own(capsys):
         assert message in capsys.readouterr().err
 
 
+def test_on_a_log_scale_the_populations_table_is_written_and_replaced():
+    frame = study(3, repeats=1)
+    magnitudes = frame.filter(regex="stimulus|report")
+    frame.assign(**(600 * 1.02**magnitudes)).to_csv("three.csv", index=False)
+    command = f"fit three.csv {QUICK} --scale log --hierarchical --population all.csv"
+    assert [run(command), run(command)] == [0, 0]
+    assert "ln magnitude" in set(pd.read_csv("all.csv")["unit"])
+
+
 def test_wildcards_are_expanded_if_the_shell_left_them(trials, capsys):
     for number, (_, own) in enumerate(trials.drop(columns="subject").groupby("task")):
         own.to_csv(f"p[{number}].csv", index=False)
