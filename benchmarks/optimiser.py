@@ -11,7 +11,8 @@ from benchmarks.timing import header, row
 from cuelab import fitting
 from cuelab.core.checks import Array
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise.search import Point, climb
+from cuelab.fitting.optimise.quadratic import Point
+from cuelab.fitting.optimise.search import climb
 from cuelab.fitting.parameters import parameters_of
 from cuelab.fitting.subject import arrange
 

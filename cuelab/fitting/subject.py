@@ -155,7 +155,9 @@ def arrange(
         level[cue, present[cue]] = codes
         levels.append(tuple(names))
 
-    condition = places(frame["condition"], conditions) if conditions else np.zeros(len(frame), int)
+    condition = (
+        indices_of(frame["condition"], conditions) if conditions else np.zeros(len(frame), int)
+    )
     rows = np.vstack([stimulus, level, report, low, high, same, log_guess, condition])
     keys = np.vstack([_kinds(stimulus, report, low, high, same), np.nan_to_num(rows)])
     order = np.lexsort(keys[::-1])
@@ -183,7 +185,7 @@ def arrange(
     )
 
 
-def places(labels: pd.Series, names: Sequence[str]) -> Any:
+def indices_of(labels: pd.Series, names: Sequence[str]) -> Any:
     """The place of each label among the `names`, or −1."""
     codes, found = pd.factorize(labels.array, use_na_sentinel=False)
     return np.array([names.index(x) if x in names else -1 for x in found], int)[codes]

@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from cuelab import fitting
 from cuelab.fitting import estimation
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise import profile, search
+from cuelab.fitting.optimise import profile, search, walk
 from cuelab.fitting.optimise.landscape import Landscape
 from cuelab.fitting.optimise.lockstep import Lockstep
 from cuelab.fitting.optimise.ridges import Ridges
@@ -164,7 +164,7 @@ def test_the_ends_on_a_curved_ridge_are_where_its_height_has_fallen(power):
     peak, limits = function(np.zeros(2)), np.array([[-9.0, -9.0], [9.0, 9.0]])
     peaks = [search.Peak(peak, peak, True)]
     ends = profile.intervals(function, peaks, 0, *limits, np.zeros(2, bool), only=[0])
-    assert ends[0] == pytest.approx(np.array([-1, 1]) * profile.FALL ** (1 / power), rel=0.02)
+    assert ends[0] == pytest.approx(np.array([-1, 1]) * walk.FALL ** (1 / power), rel=0.02)
 
 
 def test_a_climb_leaves_a_lapse_rate_of_zero_if_some_lapses_fit_better():

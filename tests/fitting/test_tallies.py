@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cuelab.fitting.buttons import quantile
 from cuelab.fitting.screening.study import is_code, numbered, rows_by
-from cuelab.fitting.subject import places
+from cuelab.fitting.subject import indices_of
 
 QUICK = settings(max_examples=40, derandomize=True, deadline=None)
 LABELS = st.lists(st.sampled_from(["b", "a", "", None]), min_size=1)
@@ -44,7 +44,7 @@ def test_rows_are_grouped_as_by_pandas(labels, sort):
 @given(LABELS)
 def test_labels_are_placed_as_by_pandas(labels):
     column, names = pd.Series(labels, dtype="str"), ("", "b")
-    assert places(column, names).tolist() == pd.Index(names).get_indexer(column).tolist()
+    assert indices_of(column, names).tolist() == pd.Index(names).get_indexer(column).tolist()
 
 
 def test_codes_of_either_sign_are_told_from_their_neighbours():

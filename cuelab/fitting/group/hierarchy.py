@@ -16,7 +16,7 @@ from cuelab.fitting.group.members import Member
 from cuelab.fitting.group.population import PopulationFit
 from cuelab.fitting.group.settling import State, most_probable
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise.profile import Z
+from cuelab.fitting.optimise.walk import Z
 from cuelab.fitting.parallel import run_all
 
 FEWEST_SUBJECTS = 3

@@ -10,7 +10,7 @@ from cuelab.fitting.group import gaussian
 from cuelab.fitting.group.axes import Axis, axes_of
 from cuelab.fitting.group.members import Cloud, Member
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise.search import Point
+from cuelab.fitting.optimise.quadratic import Point
 
 #: The quadratics are trusted this far in one round, and the first spreads are at least this wide.
 REACH, FIRST_SPREAD = 0.7, 0.1

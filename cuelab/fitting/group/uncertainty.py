@@ -10,8 +10,8 @@ from cuelab.core.checks import Array
 from cuelab.fitting.group import gaussian
 from cuelab.fitting.group.members import Member
 from cuelab.fitting.group.settling import State, settle
-from cuelab.fitting.optimise.profile import FALL, Z
-from cuelab.fitting.optimise.search import Point
+from cuelab.fitting.optimise.quadratic import Point
+from cuelab.fitting.optimise.walk import FALL, Z
 
 #: A mean that can be moved this many steps, such as a factor of 33, has no bound on that side.
 FURTHEST = 3.5

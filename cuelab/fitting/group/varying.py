@@ -15,7 +15,7 @@ from cuelab.fitting.estimates import Fit, Varied, in_condition, varied_name
 from cuelab.fitting.models.interface import EXTRAS
 from cuelab.fitting.models.model import Model
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise.search import Point
+from cuelab.fitting.optimise.quadratic import Point
 from cuelab.fitting.parameters import Name, Parameter
 from cuelab.fitting.reading.settings import listing, plain_name
 from cuelab.fitting.subject import Subject

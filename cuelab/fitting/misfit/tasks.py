@@ -11,7 +11,7 @@ from cuelab.core.checks import Array
 from cuelab.fitting.models.model import Model, drawn
 from cuelab.fitting.objective import measurement
 from cuelab.fitting.parameters import noise_name
-from cuelab.fitting.subject import Subject, places
+from cuelab.fitting.subject import Subject, indices_of
 
 #: Each response's column in the trial table, and its values, (..., trials).
 Responses = dict[str, Array]
@@ -57,7 +57,7 @@ def tasks_of(trials: pd.DataFrame, subject: Subject) -> Iterator[Task]:
     cues = subject.cues
     stimulus = np.array([trials[f"stimulus_{cue}"].to_numpy(float) for cue in cues])
     level = np.array(
-        [places(trials[f"level_{cue}"], x) for cue, x in zip(cues, subject.levels, strict=True)]
+        [indices_of(trials[f"level_{cue}"], x) for cue, x in zip(cues, subject.levels, strict=True)]
     )
     columns = [f"{kind}_{cue}" for kind in ("report", "choice") for cue in cues]
     given = {column: trials[column].to_numpy(float) for column in [*columns, "choice", "same"]}

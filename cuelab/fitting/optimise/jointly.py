@@ -9,7 +9,7 @@ import numpy as np
 from cuelab.core.checks import Array
 from cuelab.fitting.group.varying import Part, Varying
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise import peaks, profile
+from cuelab.fitting.optimise import peaks, profile, walk
 from cuelab.fitting.optimise.quadratic import Peak, Point
 from cuelab.fitting.parameters import LINEAR, LOG, SIGNED
 
@@ -100,7 +100,7 @@ def difference(region: peaks.Region, first: str, second: str) -> Array | None:
     lower[b] = -upper[b]
     rivals = []
     for peak in region.peaks:
-        if region.height - peak.point.value < profile.FALL:
+        if region.height - peak.point.value < walk.FALL:
             at = peak.point.at.copy()
             values = np.array([p.value(x) for x in at[pair]])
             share = (values.min() - least) / max(span - np.ptp(values), 1e-9 * span)
@@ -111,7 +111,7 @@ def difference(region: peaks.Region, first: str, second: str) -> Array | None:
             point = function(at.clip(lower, upper))
             rivals.append(Peak(point, point, converged=True))
     unbounded = np.array([each.scale in (LOG, LINEAR, SIGNED) for each in objective.free])
-    with suppress(profile.BetterFitFound):
+    with suppress(walk.BetterFitFound):
         ends = profile.intervals(function, rivals, region.height, lower, upper, unbounded, [b])
         return unit * np.sinh(ends[b])
     return None

@@ -16,7 +16,7 @@ from cuelab.core.checks import Array
 from cuelab.fitting.memory import keep_freed_memory
 from cuelab.fitting.models.built_in import BUILT_IN
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise import profile, search, starts
+from cuelab.fitting.optimise import profile, search, starts, walk
 from cuelab.fitting.optimise.landscape import Landscape
 from cuelab.fitting.optimise.lockstep import Lockstep, Search
 from cuelab.fitting.optimise.ridges import Ridges
@@ -30,7 +30,6 @@ MOST_RESTARTS = 8
 FAR_BELOW = 20
 #: Further allowances for each trial. A rough climb on real data has stopped 0.4 a trial short.
 LITTLE, MUCH = 0.03, 0.75
-PRIOR = {"prior_sd", "prior_mean"}
 BINDINGS = {model.binding for model in BUILT_IN.values()}
 
 _found: WeakKeyDictionary[Subject, dict[Hashable, list[search.Peak]]] = WeakKeyDictionary()
@@ -134,7 +133,7 @@ def _searched(objective: Objective) -> list[Region]:
     if not (agreed and sharp):
         vague = _vague(whole, 0.5)
         origins += starts.with_one_sharp_cue(objective, whole.values, vague)
-        if vague - PRIOR:
+        if vague - starts.PRIOR:
             origins += starts.with_little_motor_noise(objective, whole.values)
     hopeless = whole.height - FAR_BELOW - LITTLE * objective.subject.n_trials
     contained = [Region(each) for each in objective.contained() if each.ceiling() > hopeless]
@@ -175,7 +174,7 @@ def _is_sharp(region: Region) -> bool:
     Continuous reports show the prior's pull directly, so then a vague prior is just a weak one.
     """
     reported = not np.isnan(region.objective.subject.report).all()
-    excused = PRIOR if reported else set()
+    excused = starts.PRIOR if reported else set()
     return _vague(region) <= excused and region.values["lapse"] < 0.1
 
 
@@ -233,10 +232,10 @@ def intervals(regions: Sequence[Region]) -> Array | None:
     whole = regions[0].objective
     for _ in range(MOST_RESTARTS):
         best = highest(regions)
-        top = min(best.peak.expected.value, best.height + profile.SLIGHT)
+        top = min(best.peak.expected.value, best.height + walk.SLIGHT)
         found = []
         for region in sorted(regions, key=lambda each: -each.height):
-            if region is best or top - region.height < profile.FALL:
+            if region is best or top - region.height < walk.FALL:
                 if (ends := _ends(whole, region, top)) is None:
                     break
                 found.append(ends)
@@ -260,7 +259,7 @@ def _ends(whole: Objective, region: Region, top: float) -> Array | None:
         return point
 
     unbounded = np.array([p.scale in (LOG, LINEAR, SIGNED) for p in objective.free])
-    with suppress(profile.BetterFitFound):
+    with suppress(walk.BetterFitFound):
         ends = profile.intervals(
             watched,
             region.peaks,
@@ -273,7 +272,7 @@ def _ends(whole: Objective, region: Region, top: float) -> Array | None:
         )
     if best_seen.value > region.height + 0.005:
         region.climb(best_seen.at)
-    if ends is None or region.height > top + profile.SLIGHT:
+    if ends is None or region.height > top + walk.SLIGHT:
         return None
     # The parameter that is held in a contained model lies beyond a limit of its search.
     for index, p in enumerate(whole.free):

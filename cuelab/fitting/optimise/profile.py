@@ -14,9 +14,7 @@ from cuelab.core.checks import Array
 from cuelab.fitting.optimise.lockstep import ONE_BY_ONE, Lockstep, Search
 from cuelab.fitting.optimise.quadratic import Function, Peak, Point
 from cuelab.fitting.optimise.search import STRAIGHT, Steps, scored
-from cuelab.fitting.optimise.walk import FALL, SLIGHT, BetterFitFound, Survey, Walk, Z
-
-__all__ = ["FALL", "SLIGHT", "BetterFitFound", "Z", "confounded", "intervals"]
+from cuelab.fitting.optimise.walk import FALL, Survey, Walk
 
 #: An allowed point that is less than this far past an end shows only that end's own error.
 BEYOND = 0.02

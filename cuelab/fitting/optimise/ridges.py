@@ -11,7 +11,8 @@ import numpy as np
 from scipy.linalg.lapack import dgesv
 
 from cuelab.core.checks import Array
-from cuelab.fitting.optimise.search import Point, Steps
+from cuelab.fitting.optimise.quadratic import Point
+from cuelab.fitting.optimise.search import Steps
 from cuelab.fitting.parameters import LINEAR, VARIANCE, Parameter
 
 #: A step of the prior that is shorter than the first hardly bends, and past the second it is

@@ -15,8 +15,6 @@ from cuelab.fitting.optimise.landscape import Climb, Landscape
 from cuelab.fitting.optimise.lockstep import ONE_BY_ONE, Search
 from cuelab.fitting.optimise.quadratic import Function, Peak, Point, corrected
 
-__all__ = ["STRAIGHT", "Peak", "Point", "Steps", "ascend", "climb", "climbing", "scored"]
-
 #: A search ends when it expects to gain less log likelihood than this.
 TOLERANCE = 1e-4
 MOST_STEPS = 150

@@ -10,6 +10,7 @@ from cuelab.fitting.parameters import LINEAR, LOGIT, SIGNED, VARIANCE, Parameter
 from cuelab.fitting.sizes import sizes_of
 
 PAIRS = 7
+PRIOR = {"prior_sd", "prior_mean"}
 # How far the starts stray from the guess: in log units, or else in their coordinate.
 SCATTER = {"p_common": 2.5, "criterion": 1.2, "prior_sd": 1.2, "motor_sd": 1.0, "noise": 0.7}
 SCATTER |= {"probability": 2.5, "spread": 1.2, "position": 0.8, "positive": 1.5, "number": 1.5}
@@ -82,7 +83,7 @@ def with_little_motor_noise(objective: Objective, values: Values) -> Iterator[Ar
         reported = [p for p in free if p.role.kind == "noise" and p.scale is VARIANCE]
         moved = {p.name: float(np.hypot(values[p.name], motor)) for p in reported}
         # The prior had shrunk along with those noises.
-        moved |= {p.name: p.guess for p in free if p.role.kind in ("prior_sd", "prior_mean")}
+        moved |= {p.name: p.guess for p in free if p.role.kind in PRIOR}
         yield objective.coordinates({**values, **moved, "motor_sd": motor / 10})
 
 

@@ -115,7 +115,7 @@ class Integrand(NamedTuple):
 def log_likelihood(plane: RuledPlane) -> Value:
     """Log likelihood of each trial."""
     integrand, edges = Integrand.of(plane), cuts(plane)
-    # The first pass only places the nodes, and takes half the time in single precision.
+    # The first pass only places the nodes, so single precision is enough.
     rough = tape.all_plain(integrand, np.float32).roughly
     panels, found = quadrature.refine(rough, plain(edges))
     t, widths = panels.rule(edges)

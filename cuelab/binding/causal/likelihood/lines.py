@@ -139,7 +139,8 @@ def heights(errors: Lines, centre: Array, sd: Array, z: Array) -> tuple[Value, A
     along = at_nodes(lines.along)
     common = np.square(along)
     np.subtract(-lines.level, common, out=common)
-    np.exp(common.clip(-700, 700, out=common), out=common)
+    steepest = tape.STEEPEST[common.itemsize]
+    np.exp(common.clip(-steepest, steepest, out=common), out=common)
     common += 1
     np.reciprocal(common, out=common)
     pulls, misses, terms = {}, {}, np.square(u)
@@ -152,7 +153,7 @@ def heights(errors: Lines, centre: Array, sd: Array, z: Array) -> tuple[Value, A
     least = terms.min(axis=0)
     terms -= least
     terms *= -0.5
-    np.exp(terms.clip(-700, 0, out=terms), out=terms)
+    np.exp(terms.clip(-steepest, 0, out=terms), out=terms)
 
     def backward(gradient: Array) -> list[Array]:
         def of_pair(x: Array) -> list[Array]:

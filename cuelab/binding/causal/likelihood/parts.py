@@ -142,7 +142,7 @@ def _parabolas() -> Array:
 
 
 def _tail_ratio(z: Array) -> Array:
-    """``(Φ(z) − [z ≥ 0]) / φ(z)``, from a table of SciPy's, whose Φ takes five times as long."""
+    """``(Φ(z) − [z ≥ 0]) / φ(z)``, from a table of SciPy's, whose Φ takes four times as long."""
     constant, linear, quadratic = _parabolas()
     place = z * PIECES
     start = np.floor(place)
