@@ -84,6 +84,20 @@ def test_buttons_far_from_the_mean_of_the_prior_match_the_observer_of_the_book()
     np.testing.assert_allclose(np.exp(found), expected, atol=1e-3)
 
 
+@pytest.mark.parametrize("prior_sd", [0.15, 0.3, 0.6, 1.2])
+def test_a_choice_under_a_very_narrow_prior_matches_the_observer_of_the_book(prior_sd):
+    # Along this ridge the choices stay the same, and their boundary turns across the lines.
+    values = OBSERVER | {"noise_sound": 9.7, "noise_light": 0.36 * prior_sd, "prior_mean": 0}
+    values |= {"prior_sd": prior_sd, "p_common": 0.003 * prior_sd**2}
+    observer = binding.CausalInference((9.7, 0.36 * prior_sd), prior_sd, values["p_common"])
+    stimuli = np.array([*product(np.linspace(-20, 20, 21), [-20, -10, 10, 20])])
+    trials = pd.DataFrame(stimuli, columns=["stimulus_sound", "stimulus_light"])
+    rows = arranged(trials.assign(choice_sound=1))
+    found = Objective(rows, "averaging", [], values).log_likelihoods(values)
+    expected = observer.choice_probabilities(rows.stimulus.T, [-1, 1])[:, 0, 1]
+    np.testing.assert_allclose(np.exp(found), expected, atol=1e-3)
+
+
 def test_fused_reports_share_their_measurements():
     trials = subject("fusion", 1, lone=False)
     reliabilities = np.array([8, 2.5, 15]) ** -2
@@ -181,6 +195,17 @@ def test_the_gradient_holds_where_the_limits_meet_at_the_mean_of_the_prior(task,
     at = objective.coordinates(values)
     rises = [objective(at + x).value - objective(at - x).value for x in 1e-4 * np.eye(len(at))]
     np.testing.assert_allclose(objective(at).gradient, np.divide(rises, 2e-4), atol=0.05)
+
+
+def test_the_gradient_holds_for_a_report_and_same_with_almost_no_motor_noise():
+    values = OBSERVER | {"motor_sd": 0.03, "lapse": 0.01, "p_common": 0.3}
+    rows = arranged(subject("averaging", 15, changes=values, ask=["report_sound", "same"]))
+    objective = Objective(rows, "averaging", parameters_of(rows, "averaging", ()), {})
+    point = objective(objective.coordinates(values))
+    # Steps of a hundredth of a standard error, so that each slope is in those errors too.
+    for step in np.diag(0.01 / np.sqrt(point.information.diagonal()))[:5]:
+        rise = objective(point.at + step).value - objective(point.at - step).value
+        assert 100 * point.gradient @ step == pytest.approx(50 * rise, abs=0.05)
 
 
 @pytest.mark.parametrize("ask", [["report_sound"], ["report_sound", "choice_light"]])

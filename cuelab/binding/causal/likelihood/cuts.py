@@ -24,7 +24,9 @@ CERTAIN = 25
 #: The cuts that every trial has, and the values of u at which the gate's edges are cut.
 USUAL, GATE_AT = (-6, -3, 0, 3, 6), (-3, 3.25)
 #: A limit or a report needs cuts if the estimate passes this many blurs in a unit of t.
-SHARP = 3
+SHARP = 2
+#: Those cuts are this many blurs away.
+LIMIT_SIDES, REPORT_SIDES = (-3.5, 3.5), (-4.5, 0, 4.5)
 #: A usual cut is left out if another is nearer than this.
 CROWDED = 1
 #: The gate's vertex matters if it is within this many standard deviations of u.
@@ -75,16 +77,18 @@ def _at_responses(plane: RuledPlane) -> Array:
     found = [np.empty((0, len(motor_sd)))]
     if len(plane.estimates) == 2:
         found.append(_across(plane, _corners(plane)))
-    for cue, (separate, pull) in plane.estimates.items():
-        per_u = separate[2] + np.maximum(pull[2], 0)
+    for cue, (separate, _) in plane.estimates.items():
         if cue in plane.bounds:
             ends = np.array(plane.bounds[cue].ends)
-            found.append(_at_steps(plane, cue, ends, per_u, (-3, 3)))
+            found.append(_at_steps(plane, cue, ends, 0, LIMIT_SIDES))
             if plane.answers.same is not None:
                 found.append(_on_gate(plane, cue, ends))
         elif reports[1 - cue] is None:
-            blur = np.hypot(motor_sd, per_u)
-            found.append(_at_steps(plane, cue, np.array([reports[cue]]), blur, (-4.5, 0, 4.5)))
+            found.append(_at_steps(plane, cue, np.array([reports[cue]]), motor_sd, REPORT_SIDES))
+            # With little motor noise, a report meets the gate's edges as sharply as a limit does.
+            if plane.answers.same is not None and (fine := SHARP * motor_sd < separate[2]).any():
+                ends = np.array(reports[cue]) + np.outer(LIMIT_SIDES, motor_sd)
+                found.append(np.where(fine, _on_gate(plane, cue, ends), np.nan))
     t = np.vstack(found)
     return np.where(abs(t) < OPEN_CORNER, t, np.nan)
 
@@ -95,18 +99,26 @@ def _across(plane: RuledPlane, x: Pair) -> Array:
 
 
 def _at_steps(
-    plane: RuledPlane, cue: int, targets: Array, blur: Array, sides: tuple[float, ...]
+    plane: RuledPlane, cue: int, targets: Array, motor_sd: Value, sides: tuple[float, ...]
 ) -> Array:
-    """Where an estimate is some `blur`s to the `sides` of its `targets`, if it passes quickly."""
-    (separate, pull), across = plane.estimates[cue], abs(plane.across)
-    # The weight on fusion swings at the rate of the log odds. This bound spares most bisections.
-    swing = (abs(pull[0]) + abs(pull[1])) * across[1] * (across[0] + across[1])
-    quick = abs(separate[1]) + abs(pull[1]) + swing > SHARP * blur
-    if not quick.any():
-        return np.empty((0, len(blur)))
-    t = _across(plane, _measurements(plane, cue, targets + np.outer(sides, blur)[:, None]))
-    quick = quick & (SHARP * abs(t[-1] - t[0]) < sides[-1] - sides[0])
-    return np.concatenate(np.where(quick, t, np.nan))
+    """Where an estimate is some blurs to the `sides` of its `targets`, if it passes quickly.
+
+    The blur comes from the slopes at the target. Under a narrow prior a mere bound on them is far
+    too wide, and the step can then hide at the end of a panel.
+    """
+    (separate, pull), x = plane.estimates[cue], _measurements(plane, cue, targets)
+    moved = [(x[i] - plane.x[i][0]) / np.square(plane.setting.noise[i]) for i in (0, 1)]
+    t, u = (inner((plane.x[0][k], plane.x[1][k]), (moved[0], moved[1])) for k in (1, 2))
+    along, across, gap = (f[0] + f[1] * t + f[2] * u for f in (plane.along, plane.across, pull))
+    weight = tape.expit(plane.gate.log_odds(x))
+    swing = 2 * weight * (1 - weight) * gap
+    per_t, per_u = (
+        separate[k] + weight * pull[k] + swing * (along * plane.along[k] - across * plane.across[k])
+        for k in (1, 2)
+    )
+    blur = np.hypot(motor_sd, per_u)
+    per_t = np.where(abs(per_t) > SHARP * blur, per_t, np.nan)
+    return np.concatenate([t + (side * blur + per_u * u) / per_t for side in sides])
 
 
 def _on_gate(plane: RuledPlane, cue: int, target: Array) -> Array:
