@@ -10,6 +10,7 @@ from scipy.optimize import minimize_scalar
 
 from cuelab.binding.causal.likelihood.quadrature import IMPOSSIBLE
 from cuelab.core.checks import Array
+from cuelab.fitting.curvature import Curvature
 from cuelab.fitting.models.built_in import model_of
 from cuelab.fitting.models.interface import EXTRAS, Measurements, Scores
 from cuelab.fitting.models.model import Model
@@ -116,6 +117,10 @@ class Objective:
         rows = MOST_ROWS if np.isnan(self.subject.report).all() else MOST_REPORTS
         return min(max(rows // len(self.subject.count), 1), MOST_POINTS)
 
+    @cached_property
+    def _curvature(self) -> Curvature:
+        return Curvature(self.subject)
+
     def prepare(self, points: Sequence[Array]) -> None:
         """Score up to `capacity` points in one pass, and keep them until they are asked for."""
         new = {key: at for at in points if (key := at.tobytes()) not in self._evaluated}
@@ -155,7 +160,7 @@ class Objective:
         return point
 
     def outer_products(self, coordinates: Array) -> Point:
-        """The likelihood, with the outer products of the trials' gradients as its curvature."""
+        """The likelihood, with the `Curvature` that the trials' gradients give."""
         self.prepare([coordinates])
         return self._evaluated[coordinates.tobytes()]
 
@@ -178,9 +183,10 @@ class Objective:
         rows, scores = objective._rows(values, steps)
         count = self.subject.count
         scores = scores.reshape(len(self.free), len(count), len(points)).transpose(2, 0, 1).copy()
-        weighted = scores * count
-        heights, information = count @ rows.reshape(len(count), -1), weighted @ scores.mT
-        found = zip(points, heights, weighted.sum(axis=2), information, strict=True)
+        logs = rows.reshape(len(count), -1).T
+        found = zip(
+            points, logs @ count, scores @ count, self._curvature(logs, scores), strict=True
+        )
         return [Point(*each, self.likelihood.roughness) for each in found]
 
     def _rows(self, values: Mapping[str, Any], steps: Mapping[str, float]) -> tuple[Array, Array]:

@@ -159,10 +159,9 @@ def arrange(
         indices_of(frame["condition"], conditions) if conditions else np.zeros(len(frame), int)
     )
     rows = np.vstack([stimulus, level, report, low, high, same, log_guess, condition])
-    keys = np.vstack([_kinds(stimulus, report, low, high, same), np.nan_to_num(rows)])
-    order = np.lexsort(keys[::-1])
-    keys = keys[:, order]
-    starts = np.flatnonzero(np.append(True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)))
+    order, starts = grouped(
+        np.vstack([_kinds(stimulus, report, low, high, same), np.nan_to_num(rows)])
+    )
     first, count = order[starts], np.diff(starts, append=len(order))
     return Subject(
         cues=cues,
@@ -183,6 +182,15 @@ def arrange(
         count=count.astype(float),
         condition=condition[first],
     )
+
+
+def grouped(keys: Array) -> tuple[Any, Any]:
+    """The order that sorts the columns of `keys`, and where in it each run of equal ones starts."""
+    keys = np.nan_to_num(keys, nan=np.inf, posinf=np.inf, neginf=-np.inf)
+    order = np.lexsort(keys[::-1])
+    new = np.ones(len(order), bool)
+    new[1:] = (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0)
+    return order, np.flatnonzero(new)
 
 
 def indices_of(labels: pd.Series, names: Sequence[str]) -> Any:
