@@ -26,6 +26,8 @@ CLIFF = 20
 TOLL = 1
 #: How far the first step may go, and the error of a forecast at which the next goes no further.
 STRIDE, STRAYED = 1.5, 4
+#: No known ridge moves another coordinate this many times as far as the one that is walked.
+MOST_DRIFT = 3
 #: A refit ends at these promises, if its next step is shorter than these. A long one may bend.
 TOLERANCES = ((0.15, 0.08), (0.04, 0.5), (0.01, np.inf))
 #: A fit is plainly inside, or outside, if it is this far from the fall that ends an interval.
@@ -118,6 +120,30 @@ class _Bracket:
         self.far, self.hasty, self.sure = np.inf, False, True
 
 
+@dataclass
+class _Gait:
+    """What a walk has learnt of its ridge."""
+
+    #: How far a step may go.
+    stride: float = STRIDE
+    #: How far each coordinate last moved for a unit of distance.
+    drift: Array | float = 0.0
+
+    def share(self, step: Array) -> float:
+        """How much of a `step` is within the stride."""
+        return min(self.stride / max(abs(step).max(), 1e-12), 1)
+
+    def adapt(self, length: float, error: float) -> None:
+        """Take in a step of some `length`, whose forecast was too high by an `error`."""
+        if length > self.stride / 2 or error > STRAYED:
+            self.stride = length * min(max((STRAYED / max(error, 1e-3)) ** (1 / 3), 0.5), 2.5)
+
+    def follow(self, move: Array, distance: float) -> None:
+        """Take in the `move` between two fits that are a `distance` apart."""
+        if distance > 1e-6:
+            self.drift = (move / distance).clip(-MOST_DRIFT, MOST_DRIFT)
+
+
 @dataclass(frozen=True)
 class Walk:
     """The coordinate at `index`, going from its place at the peak to the `side` of -1 or 1."""
@@ -150,7 +176,7 @@ class Walk:
         The first walk may take up another's lead. A later one gives up short of the `known` end.
         """
         survey, inside, base, bracket = self.survey, start, start, _Bracket(self.gone(start))
-        distance, stride, seen = bracket.near + self._first_distance(start), STRIDE, 0
+        distance, gait, seen = bracket.near + self._first_distance(start), _Gait(), 0
         for steps in range(MOST_STEPS):
             if known is not None and steps >= PATIENCE and bracket.near < known:
                 break
@@ -166,17 +192,9 @@ class Walk:
             if news and (yield from self.limit_is_inside(news)):
                 return np.inf, inside
 
-            step, is_open = self._forecast(base, distance, stride), np.isinf(bracket.far)
             # A walk that only ever shortened its steps could run out of them, and find no end.
-            if careful := base is inside and steps <= MOST_STEPS // 2:
-                share = self._share(base, step) if is_open else 1
-                step = step * min(stride / max(abs(step).max(), 1e-12), share)
-            limits = (survey.lower, survey.upper) if is_open else self.held(distance)
-            step, tried = yield from self._stepped(base, step, limits, 4 if careful else 1)
-            error = max(min(base.after(step).value, survey.top) - tried.value, 1e-3)
-            if (length := abs(step).max()) > stride / 2 or error > STRAYED:
-                stride = length * min(max((STRAYED / error) ** (1 / 3), 0.5), 2.5)
-
+            careful, is_open = base is inside and steps <= MOST_STEPS // 2, np.isinf(bracket.far)
+            tried, length = yield from self._advance(base, distance, gait, careful, is_open)
             point, expected, _ = yield from self._refit(tried, length, bracket.hasty)
             slope, promised = (
                 -self.side * expected.gradient[self.index],
@@ -184,6 +202,7 @@ class Walk:
             )
             bracket.add(self.gone(point), survey.top - expected.value, slope, promised)
             if bracket.z < Z:
+                gait.follow(expected.at - inside.at, self.gone(point) - self.gone(inside))
                 inside = survey(point.at)
             elif known is not None and max(bracket.near, min(bracket.guess, bracket.far)) <= known:
                 return known, inside
@@ -218,12 +237,30 @@ class Walk:
         variance = abs(np.linalg.inv(information).diagonal()[moving[: self.index].sum()])
         return float(min(Z * np.sqrt(variance), STRIDE))
 
-    def _forecast(self, base: Point, distance: float, stride: float) -> Array:
+    def _advance(
+        self, base: Point, distance: float, gait: _Gait, careful: bool, is_open: bool
+    ) -> Search[tuple[Point, float]]:
+        """Step to a `distance`; or if `careful`, towards it. Also returns the step's length."""
+        survey, step = self.survey, self._forecast(base, distance, gait)
+        if careful:
+            share = min(gait.share(step), self._share(base, step) if is_open else 1)
+            if share < 0.8:  # A limit that the long step met may not stop the short one.
+                step = self._forecast(base, self.gone(base) + share * abs(step[self.index]), gait)
+                share = gait.share(step)
+            step = step * share
+        limits = (survey.lower, survey.upper) if is_open else self.held(distance)
+        step, tried = yield from self._stepped(base, step, limits, 4 if careful else 1)
+        gait.adapt(length := abs(step).max(), min(base.after(step).value, survey.top) - tried.value)
+        return tried, length
+
+    def _forecast(self, base: Point, distance: float, gait: _Gait) -> Array:
         """The straight step from `base` to where the ridge is expected at a `distance`."""
-        survey, (low, high) = self.survey, self.held(distance)
-        # After forecasts have strayed, the other coordinates move only where they plainly must.
+        survey, (low, high), stride = self.survey, self.held(distance), gait.stride
+        # After forecasts have strayed, the others leave their course only where they plainly must.
         reach = stride / 2 if stride < 1 else 1 + 2 * abs(low[self.index] - base.at[self.index])
-        model = base.tolled(TOLL / max(reach, 1e-6) ** 2)
+        model = base.tolled(toll := TOLL / max(reach, 1e-6) ** 2)
+        onward = gait.drift * (distance - self.gone(base))
+        model = model._replace(gradient=model.gradient + toll * onward)
         free = low < high
         least = np.where(free, np.maximum(low - base.at, -4), low - base.at)
         most = np.where(free, np.minimum(high - base.at, 4), least)
