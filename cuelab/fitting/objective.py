@@ -25,7 +25,7 @@ RARE = 0.2
 #: The most rows, and points, that are scored in one pass. More would gain little.
 MOST_ROWS, MOST_POINTS = 6000, 16
 #: The same for rows with continuous reports, each of which takes longer.
-MOST_REPORTS = 1000
+MOST_REPORTS = 1600
 
 
 def measurement(

@@ -17,7 +17,7 @@ from cuelab.fitting.buttons import Buttons, find_buttons, grid_step, robust_sd
 
 MOST_LEVELS = 20
 #: Small enough for a block's nodes to stay in the processor's cache. Reports need more nodes.
-BLOCK_SIZE, WITH_REPORTS = 2048, 512
+BLOCK_SIZE, WITH_REPORTS = 2048, 1600
 
 
 @dataclass(frozen=True, eq=False)
