@@ -21,7 +21,8 @@ from cuelab.binding.causal.tape import Value, expit, plain
 from cuelab.core.checks import Array
 
 ORDER = 16
-SOFT_ORDERS = (12, 24)
+#: A drawn gate's nodes: along it; and across it, while the log odds change slower than each bound.
+ALONG_ORDER, ACROSS_ORDERS = 12, ((4, 24), (6.5, 64), (np.inf, 160))
 
 
 class Coordinate(NamedTuple):
@@ -191,10 +192,15 @@ def _cuts(
 def _chance_of_drawing(plane: Plane, gate: Gate, common: bool) -> Value:
     """Log probability of lying within the limits, and of drawing that branch."""
     *axes, slope = gate.facing(plane.inner)
-    outer, outer_weights, outer_share = gaussian_rule(plane.outer_limits, SOFT_ORDERS[0])
-    nodes, weights, share = gaussian_rule(plane.inner_limits, SOFT_ORDERS[1])
+    outer, outer_weights, outer_share = gaussian_rule(plane.outer_limits, ALONG_ORDER)
     along, across = (inner(line, plane.centre) + inner(line, plane.outer) * outer for line in axes)
     crest = gate.height + np.square(along)
+    # The log odds' rate where the gate's edge is, on the middle lines that come near it.
+    half, rate = tape.root(plain(crest)[ALONG_ORDER // 2]), plain(slope)
+    near = abs(abs(plain(across)[ALONG_ORDER // 2]) - half) < 4 * rate
+    steepest = (2 * half * rate).max(initial=0, where=near)
+    order = next(order for bound, order in ACROSS_ORDERS if not steepest >= bound)
+    nodes, weights, share = gaussian_rule(plane.inner_limits, order)
     fall = np.square(across + tape.between_axes(slope * nodes))
     chance = tape.dot(weights, expit(crest - fall if common else fall - crest))
     return quadrature.log(outer_share * share * tape.dot(outer_weights, chance))
