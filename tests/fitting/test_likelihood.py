@@ -98,11 +98,11 @@ def test_a_choice_under_a_very_narrow_prior_matches_the_observer_of_the_book(pri
     np.testing.assert_allclose(np.exp(found), expected, atol=1e-3)
 
 
-@pytest.mark.parametrize(("prior_mean", "p_common"), [(-60, 0.5), (-110, 0.5), (0, 0.99999)])
-def test_matching_keeps_its_accuracy_where_the_gate_s_edge_is_steep(prior_mean, p_common):
-    values = OBSERVER | {"prior_sd": 10, "prior_mean": prior_mean, "p_common": p_common}
-    observer = binding.CausalInference((8, 2.5), 10, p_common, prior_mean, strategy="matching")
-    trials = pd.DataFrame({"stimulus_sound": np.arange(-150.0, 100, 3), "stimulus_light": 5})
+@pytest.mark.parametrize("prior_mean", [-60, -110, -400, -800])
+def test_matching_keeps_its_accuracy_where_the_gate_s_edge_is_steep(prior_mean):
+    values = OBSERVER | {"prior_sd": 10, "prior_mean": prior_mean, "p_common": 0.5}
+    observer = binding.CausalInference((8, 2.5), 10, 0.5, prior_mean, strategy="matching")
+    trials = pd.DataFrame({"stimulus_sound": np.arange(-150.0, 1500, 5), "stimulus_light": 5})
     rows = arranged(trials.assign(same=1))
     found = Objective(rows, "matching", [], values).log_likelihoods(values)
     np.testing.assert_allclose(np.exp(found), observer.same_probability(rows.stimulus.T), atol=1e-3)

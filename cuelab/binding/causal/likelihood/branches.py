@@ -23,6 +23,8 @@ from cuelab.core.checks import Array
 ORDER = 16
 #: A drawn gate's nodes: along it; and across it, while the log odds change slower than each bound.
 ALONG_ORDER, ACROSS_ORDERS = 12, ((4, 24), (6.5, 64), (np.inf, 160))
+#: An edge that is steeper falls between any nodes, and is all but that of a hard gate.
+HARD = 14
 
 
 class Coordinate(NamedTuple):
@@ -198,12 +200,16 @@ def _chance_of_drawing(plane: Plane, gate: Gate, common: bool) -> Value:
     # The log odds' rate where the gate's edge is, on the middle lines that come near it.
     half, rate = tape.root(plain(crest)[ALONG_ORDER // 2]), plain(slope)
     near = abs(abs(plain(across)[ALONG_ORDER // 2]) - half) < 4 * rate
-    steepest = (2 * half * rate).max(initial=0, where=near)
-    order = next(order for bound, order in ACROSS_ORDERS if not steepest >= bound)
+    steepness = 2 * half * rate * near
+    steepest = steepness.max(initial=0, where=steepness < HARD)
+    order = next(order for bound, order in ACROSS_ORDERS if steepest < bound)
     nodes, weights, share = gaussian_rule(plane.inner_limits, order)
     fall = np.square(across + tape.between_axes(slope * nodes))
     chance = tape.dot(weights, expit(crest - fall if common else fall - crest))
-    return quadrature.log(outer_share * share * tape.dot(outer_weights, chance))
+    drawn = quadrature.log(outer_share * share * tape.dot(outer_weights, chance))
+    if (hard := steepness >= HARD).any():
+        return tape.where(hard, _chance_of_passing(plane, gate, common), drawn)
+    return drawn
 
 
 def _plain(pair: Sequence[Value]) -> Pair:
