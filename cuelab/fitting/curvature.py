@@ -9,7 +9,8 @@ import numpy as np
 from scipy.special import exprel
 
 from cuelab.core.checks import Array
-from cuelab.fitting.subject import Subject, grouped
+from cuelab.fitting.grouping import grouped
+from cuelab.fitting.subject import Subject
 
 #: The chances of a question's answers add to 1 within this, so a smaller remainder is no answer.
 ROUNDING = 1e-3
@@ -23,7 +24,7 @@ class Curvature:
         rows = np.flatnonzero(np.isnan(subject.report).all(axis=0))
         limited = np.isfinite(subject.low) | np.isfinite(subject.high)
         asked = [
-            subject.stimulus,
+            np.nan_to_num(subject.stimulus, nan=np.inf),
             subject.level,
             limited,
             np.isnan(subject.same),
@@ -38,9 +39,9 @@ class Curvature:
 
     def __call__(self, logs: Array, scores: Array) -> Array:
         """From the rows' `logs` (points, rows) and gradients (points, parameters, rows)."""
-        rows, weights = self._rows, np.tile(self._count, (len(logs), 1))
-        if not len(rows):
+        if not len(rows := self._rows):
             return (scores * self._count) @ scores.mT
+        weights = np.tile(self._count, (len(logs), 1))
         # With the logarithmic mean of the observed and expected counts, one step equates the two.
         weights[:, rows] = self._given * exprel(logs[:, rows] - self._log_shares)
         # The answers that were never given count as one more, as in Fisher's information.

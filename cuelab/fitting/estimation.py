@@ -156,7 +156,7 @@ def _estimates(
     at_limit = np.column_stack([at < objective.lower + 1e-6, at > objective.upper - 1e-6])
     confounded = _need_conditions(objective) | too_few
     if best.objective.free:
-        information = best.objective.outer_products(best.peak.point.at).information
+        information = best.objective.evaluated(best.peak.point.at).information
         confounded[[p in best.objective.free for p in objective.free]] |= profile.confounded(
             information
         )

@@ -19,7 +19,7 @@ def without_idle(objective: Objective) -> Objective:
     if not objective.free:
         return objective
     guess = objective.coordinates({p.name: p.guess for p in objective.free})
-    slopes = np.sqrt(objective.outer_products(guess).information.diagonal())
+    slopes = np.sqrt(objective.evaluated(guess).information.diagonal())
     slight = 1000 * objective.model.precision
     flat = [p for p, slope in zip(objective.free, slopes, strict=True) if slope < slight]
     # Off the round values: at a `prior_mean` of exactly zero, no choice depends on `prior_sd`.

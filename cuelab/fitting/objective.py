@@ -16,7 +16,7 @@ from cuelab.fitting.models.interface import EXTRAS, Measurements, Scores
 from cuelab.fitting.models.model import Model
 from cuelab.fitting.optimise.quadratic import Point
 from cuelab.fitting.parameters import Parameter, noise_name
-from cuelab.fitting.subject import Subject
+from cuelab.fitting.subject import WITH_REPORTS, Subject
 
 #: The change in a coordinate from which a likelihood with no derivatives of its own takes them.
 STEP = 3e-4
@@ -24,8 +24,6 @@ STEP = 3e-4
 RARE = 0.2
 #: The most rows, and points, that are scored in one pass. More would gain little.
 MOST_ROWS, MOST_POINTS = 6000, 16
-#: The same for rows with continuous reports, each of which takes longer.
-MOST_REPORTS = 1600
 
 
 def measurement(
@@ -114,7 +112,8 @@ class Objective:
         """How many points are worth scoring in one pass."""
         if not self.model.takes_arrays:
             return 1
-        rows = MOST_ROWS if np.isnan(self.subject.report).all() else MOST_REPORTS
+        # Reports that spill into a second block would gain nothing.
+        rows = MOST_ROWS if np.isnan(self.subject.report).all() else WITH_REPORTS
         return min(max(rows // len(self.subject.count), 1), MOST_POINTS)
 
     @cached_property
@@ -153,13 +152,13 @@ class Objective:
         return np.logaddexp(*self._with_lapses(attentive, values["lapse"]))
 
     def __call__(self, coordinates: Array) -> Point:
-        point = self.outer_products(coordinates)
+        point = self.evaluated(coordinates)
         for index, parameter in enumerate(self.free):
             if parameter.name == "lapse":
                 point = _near_no_lapses(point, index)
         return point
 
-    def outer_products(self, coordinates: Array) -> Point:
+    def evaluated(self, coordinates: Array) -> Point:
         """The likelihood, with the `Curvature` that the trials' gradients give."""
         self.prepare([coordinates])
         return self._evaluated[coordinates.tobytes()]

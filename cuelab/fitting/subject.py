@@ -14,9 +14,10 @@ from cuelab.binding.causal.likelihood.quadrature import FAR
 from cuelab.core import checks
 from cuelab.core.checks import Array
 from cuelab.fitting.buttons import Buttons, find_buttons, grid_step, robust_sd
+from cuelab.fitting.grouping import grouped
 
 MOST_LEVELS = 20
-#: Small enough for a block's nodes to stay in the processor's cache. Reports need more nodes.
+#: The most rows in a block. Reports need more nodes, and past this their arrays cause page faults.
 BLOCK_SIZE, WITH_REPORTS = 2048, 1600
 
 
@@ -159,9 +160,8 @@ def arrange(
         indices_of(frame["condition"], conditions) if conditions else np.zeros(len(frame), int)
     )
     rows = np.vstack([stimulus, level, report, low, high, same, log_guess, condition])
-    order, starts = grouped(
-        np.vstack([_kinds(stimulus, report, low, high, same), np.nan_to_num(rows)])
-    )
+    keys = np.vstack([_kinds(stimulus, report, low, high, same), np.nan_to_num(rows)])
+    order, starts = grouped(keys)
     first, count = order[starts], np.diff(starts, append=len(order))
     return Subject(
         cues=cues,
@@ -182,15 +182,6 @@ def arrange(
         count=count.astype(float),
         condition=condition[first],
     )
-
-
-def grouped(keys: Array) -> tuple[Any, Any]:
-    """The order that sorts the columns of `keys`, and where in it each run of equal ones starts."""
-    keys = np.nan_to_num(keys, nan=np.inf, posinf=np.inf, neginf=-np.inf)
-    order = np.lexsort(keys[::-1])
-    new = np.ones(len(order), bool)
-    new[1:] = (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0)
-    return order, np.flatnonzero(new)
 
 
 def indices_of(labels: pd.Series, names: Sequence[str]) -> Any:

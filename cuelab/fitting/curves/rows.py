@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from cuelab.core.checks import Array
+from cuelab.fitting.grouping import grouped
 
 #: With more distinct trials than this, near neighbours share an evaluation of the curve.
 MAX_ROWS = 100
@@ -32,10 +33,8 @@ class Rows:
         count = np.r_[n - k, k]
         trials = np.stack([np.tile(x, 2), np.tile(conflict, 2), np.repeat([0.0, 1.0], len(x))])
         trials, count = trials[:, count > 0], count[count > 0]
-        order = np.lexsort(trials[::-1])
-        trials = trials[:, order]
-        starts = np.flatnonzero(np.diff(trials, prepend=np.nan).any(axis=0))
-        x, conflict, yes = trials[:, starts]
+        order, starts = grouped(trials)
+        x, conflict, yes = trials[:, order[starts]]
         return cls(x, conflict, yes, np.add.reduceat(count[order], starts))
 
     def along(self, weight: float) -> Array:

@@ -118,7 +118,7 @@ class Member:
         for start in range(0, len(places), objective.capacity):
             objective.prepare(list(coordinates[start : start + objective.capacity]))
         for place, at, slope in zip(places, coordinates, slopes, strict=True):
-            point = objective.outer_products(at)
+            point = objective.evaluated(at)
             information = point.information * np.outer(slope, slope)
             points.append(search.Point(place, point.value, point.gradient * slope, information))
         return points

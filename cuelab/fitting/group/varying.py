@@ -179,8 +179,8 @@ class Varying(Objective):
     def __call__(self, coordinates: Array) -> Point:
         return self._summed(coordinates, [x.objective(coordinates[x.places]) for x in self.parts])
 
-    def outer_products(self, coordinates: Array) -> Point:
-        points = [x.objective.outer_products(coordinates[x.places]) for x in self.parts]
+    def evaluated(self, coordinates: Array) -> Point:
+        points = [x.objective.evaluated(coordinates[x.places]) for x in self.parts]
         return self._summed(coordinates, points)
 
     def _summed(self, coordinates: Array, points: Sequence[Point]) -> Point:

@@ -111,7 +111,7 @@ def _nudged(subject: Subject, fit: Fit, free: Collection[str]) -> list[dict[str,
     fixed = {name: value for name, value in fit.values.items() if name not in free}
     objective = objective_of(subject, model, parameters, fixed, fit.varied)
     at = np.array([p.coordinate(fit.values[p.name]) for p in parameters])
-    information = objective.outer_products(at).information.diagonal() / subject.n_trials
+    information = objective.evaluated(at).information.diagonal() / subject.n_trials
     step = 0.3 / np.sqrt(np.fmax(information, 0.3**2))
     inward = np.where(at < (objective.lower + objective.upper) / 2, step, -step)
     return [fit.values | {p.name: p.value(x)} for p, x in zip(parameters, at + inward, strict=True)]

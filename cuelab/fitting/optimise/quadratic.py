@@ -62,12 +62,12 @@ Function = Callable[[Array], Point]
 def corrected(information: Array, history: Sequence[tuple[Array, Array]]) -> Array:
     """BFGS updates, damped as Powell's are, from steps and the changes of gradient over them.
 
-    Only the part of a change that the outer products did not foresee is carried over. The rest is
+    Only the part of a change that `information` did not foresee is carried over. The rest is
     out of date as soon as a ridge turns.
     """
-    outer_products = information
+    original = information
     for step, unforeseen in history:
-        predicted, change = information @ step, outer_products @ step + unforeseen
+        predicted, change = information @ step, original @ step + unforeseen
         assumed, seen = step @ predicted, step @ change
         if assumed <= 1e-14 + 1e-8 * step**2 @ information.diagonal():  # lost in rounding
             continue

@@ -1,6 +1,6 @@
 """Maximise a log likelihood within limits, in few evaluations.
 
-The sum of the outer products of the trials' gradients estimates the curvature from one evaluation,
+The trials' gradients give an estimate of the curvature from one evaluation (`fitting.curvature`),
 and the last few steps correct it. A fit then takes about ten evaluations where a general
 quasi-Newton method, which has to learn the curvature, takes several times as many.
 """

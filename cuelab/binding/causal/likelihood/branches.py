@@ -197,7 +197,7 @@ def _chance_of_drawing(plane: Plane, gate: Gate, common: bool) -> Value:
     outer, outer_weights, outer_share = gaussian_rule(plane.outer_limits, ALONG_ORDER)
     along, across = (inner(line, plane.centre) + inner(line, plane.outer) * outer for line in axes)
     crest = gate.height + np.square(along)
-    # The log odds' rate where the gate's edge is, on the middle lines that come near it.
+    # How fast the log odds change at the gate's edge, on each trial's middle line, if it is near.
     half, rate = tape.root(plain(crest)[ALONG_ORDER // 2]), plain(slope)
     near = abs(abs(plain(across)[ALONG_ORDER // 2]) - half) < 4 * rate
     steepness = 2 * half * rate * near

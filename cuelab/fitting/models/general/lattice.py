@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cuelab.core.checks import Array
+from cuelab.fitting.grouping import grouped
 
 #: The length of a cell of a line.
 CELL = 0.5
@@ -125,9 +126,9 @@ def _slant(unit: Array, gap: Array, present: Any) -> tuple[Array, Array]:
 
 def _numbered(columns: Array) -> Any:
     """The same number for equal columns."""
-    order = np.lexsort(columns)
-    ordered, numbers = columns[:, order], np.zeros(len(order), int)
-    numbers[order[1:]] = np.cumsum((ordered[:, 1:] != ordered[:, :-1]).any(axis=0))
+    order, starts = grouped(columns[::-1])
+    numbers = np.empty_like(order)
+    numbers[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
     return numbers
 
 

@@ -1,0 +1,15 @@
+"""Bring equal trials together."""
+
+from typing import Any
+
+import numpy as np
+
+from cuelab.core.checks import Array
+
+
+def grouped(keys: Array) -> tuple[Any, Any]:
+    """The order that sorts the columns of `keys`, and where in it each run of equal ones starts."""
+    order = np.lexsort(keys[::-1])
+    keys, new = keys[:, order], np.ones(len(order), bool)
+    new[1:] = (keys[:, 1:] != keys[:, :-1]).any(axis=0)
+    return order, np.flatnonzero(new)
