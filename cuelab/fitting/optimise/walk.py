@@ -194,6 +194,7 @@ class Walk:
 
             # A walk that only ever shortened its steps could run out of them, and find no end.
             careful, is_open = base is inside and steps <= MOST_STEPS // 2, np.isinf(bracket.far)
+            distance = min(distance, self.limit)
             tried, length = yield from self._advance(base, distance, gait, careful, is_open)
             point, expected, _ = yield from self._refit(tried, length, bracket.hasty)
             slope, promised = (
