@@ -1,6 +1,6 @@
 """A subject's log likelihood as a function of the parameters, lapses included."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any
@@ -67,6 +67,8 @@ class Objective:
         self._stimulus = np.nan_to_num(subject.stimulus, nan=subject.centre)
         self._evaluated: dict[bytes, Point] = {}
         self._repeated: dict[int, Objective] = {}
+        #: Is shown the `terms` of every point that is prepared.
+        self.on_scored: Callable[[Array], None] | None = None
 
     def on(self, subject: Subject) -> "Objective":
         """The same model and parameters, on other trials."""
@@ -121,10 +123,17 @@ class Objective:
         return Curvature(self.subject)
 
     def prepare(self, points: Sequence[Array]) -> None:
-        """Score up to `capacity` points in one pass, and keep them until they are asked for."""
-        new = {key: at for at in points if (key := at.tobytes()) not in self._evaluated}
-        if new:
-            self._evaluated.update(zip(new, self._evaluate(np.array([*new.values()])), strict=True))
+        """Score points `capacity` at a time, and keep them until they are asked for."""
+        new = [*self.unscored(points).values()]
+        for start in range(0, len(new), self.capacity):
+            terms = self.terms(at := np.array(new[start : start + self.capacity]))
+            self._evaluated.update((x.at.tobytes(), x) for x in self.summed(at, terms))
+            if self.on_scored:
+                self.on_scored(terms)
+
+    def unscored(self, points: Sequence[Array]) -> dict[bytes, Array]:
+        """The distinct `points` that have not been prepared, by their bytes."""
+        return {key: at for at in points if (key := at.tobytes()) not in self._evaluated}
 
     def ceiling(self) -> float:
         """A log likelihood that no fit can pass, from the answers that only a lapse could give."""
@@ -152,7 +161,10 @@ class Objective:
         return np.logaddexp(*self._with_lapses(attentive, values["lapse"]))
 
     def __call__(self, coordinates: Array) -> Point:
-        point = self.evaluated(coordinates)
+        return self.for_climbing(self.evaluated(coordinates))
+
+    def for_climbing(self, point: Point) -> Point:
+        """A `point` with the slope and curvature that give the best next step."""
         for index, parameter in enumerate(self.free):
             if parameter.name == "lapse":
                 point = _near_no_lapses(point, index)
@@ -174,18 +186,19 @@ class Objective:
         free = {p.name: p.value(x) for p, x in zip(self.free, by_row, strict=True)}
         return self._repeated[size], {**self.fixed, **free}
 
-    def _evaluate(self, points: Array) -> list[Point]:
+    def terms(self, points: Array) -> Array:
+        """Each row's log likelihood and then its gradient: (points, 1 + parameters, rows)."""
         objective, values = self._spread(points)
         inward = np.where(points[0] < (self.lower + self.upper) / 2, STEP, -STEP)
         moved = self.values(points[0] + inward)
         steps = {p.name: moved[p.name] - values[p.name] for p in self.free}
-        rows, scores = objective._rows(values, steps)
-        count = self.subject.count
-        scores = scores.reshape(len(self.free), len(count), len(points)).transpose(2, 0, 1).copy()
-        logs = rows.reshape(len(count), -1).T
-        found = zip(
-            points, logs @ count, scores @ count, self._curvature(logs, scores), strict=True
-        )
+        terms = np.vstack(objective._rows(values, steps))
+        return terms.reshape(len(terms), -1, len(points)).transpose(2, 0, 1).copy()
+
+    def summed(self, points: Array, terms: Array) -> list[Point]:
+        """The `terms` of each point, over all the trials."""
+        sums, information = terms @ self.subject.count, self._curvature(terms[:, 0], terms[:, 1:])
+        found = zip(points, sums[:, 0], sums[:, 1:], information, strict=True)
         return [Point(*each, self.likelihood.roughness) for each in found]
 
     def _rows(self, values: Mapping[str, Any], steps: Mapping[str, float]) -> tuple[Array, Array]:

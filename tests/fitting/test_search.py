@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from cuelab import fitting
 from cuelab.fitting import estimation
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise import profile, search, walk
+from cuelab.fitting.optimise import profile, search, starts, walk
 from cuelab.fitting.optimise.landscape import Landscape
 from cuelab.fitting.optimise.lockstep import Lockstep
 from cuelab.fitting.optimise.ridges import Ridges
@@ -165,6 +165,43 @@ def test_the_ends_on_a_curved_ridge_are_where_its_height_has_fallen(power):
     peaks = [search.Peak(peak, peak, True)]
     ends = profile.intervals(function, peaks, 0, *limits, np.zeros(2, bool), only=[0])
     assert ends[0] == pytest.approx(np.array([-1, 1]) * walk.FALL ** (1 / power), rel=0.02)
+
+
+def test_a_walk_along_a_level_ridge_does_not_creep_up_to_its_limit():
+    scored, across = set(), np.array([-3.0, 1.0])
+
+    def function(at):
+        scored.add(at.tobytes())
+        off = across @ at
+        return search.Point(at, -(off**2) / 2, -off * across, np.outer(across, across))
+
+    peak, limits = function(np.zeros(2)), np.array([[-2.0, -99.0], [0.0, 9.0]])
+    peaks = [search.Peak(peak, peak, True)]
+    ends = profile.intervals(function, peaks, 0, *limits, np.zeros(2, bool), only=[0])
+    assert ends[0, 0] == -np.inf
+    assert len(scored) <= 5
+
+
+def test_the_same_answers_alone_are_as_if_nothing_else_had_been_asked():
+    trials = subject(ask=["report_sound", "choice_light", "same"])
+    bare = trials.dropna(subset="same").drop(columns=["report_sound", "choice_light"])
+    whole, expected = (arrange(x.frame, x.cues) for x in map(fitting.read_trials, (trials, bare)))
+    for name in ("stimulus", "level", "report", "low", "high", "same", "log_guess", "count"):
+        np.testing.assert_array_equal(getattr(whole.only_same(), name), getattr(expected, name))
+
+
+@pytest.mark.parametrize("model", ["averaging", "criterion"])
+def test_the_same_answers_give_a_start_its_binding_and_the_unreported_noise(model):
+    table = fitting.read_trials(subject(model, 18, ask=["report_sound", "same"]))
+    rows = arrange(table.frame, table.cues)
+    objective = Objective(rows, model, parameters_of(rows, model, ()), {})
+    binding, truth = objective.model.binding, objective.total(OBSERVER)
+    before = objective.coordinates(OBSERVER | {"noise_light": 9, binding: 0.97, "lapse": 0.02})
+    (after,) = starts.suiting_same(objective)([before])
+    moved = {p.name for p, a, b in zip(objective.free, before, after, strict=True) if a != b}
+    assert moved == {"noise_light", binding}
+    short_before, short_after = truth - objective.totals([before, after])
+    assert short_after < short_before / 5
 
 
 def test_a_climb_leaves_a_lapse_rate_of_zero_if_some_lapses_fit_better():

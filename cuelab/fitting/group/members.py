@@ -115,8 +115,7 @@ class Member:
 
     def _points(self, objective: Objective, places: Array) -> list[search.Point]:
         points, (coordinates, slopes) = [], self._converted(places)
-        for start in range(0, len(places), objective.capacity):
-            objective.prepare(list(coordinates[start : start + objective.capacity]))
+        objective.prepare(list(coordinates))
         for place, at, slope in zip(places, coordinates, slopes, strict=True):
             point = objective.evaluated(at)
             information = point.information * np.outer(slope, slope)

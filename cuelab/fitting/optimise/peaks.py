@@ -20,6 +20,7 @@ from cuelab.fitting.optimise import profile, search, starts, walk
 from cuelab.fitting.optimise.landscape import Landscape
 from cuelab.fitting.optimise.lockstep import Lockstep, Search
 from cuelab.fitting.optimise.ridges import Ridges
+from cuelab.fitting.optimise.shortcut import scorer_for
 from cuelab.fitting.parameters import KINDS, LINEAR, LOG, SIGNED
 from cuelab.fitting.subject import Subject
 
@@ -43,6 +44,8 @@ class Region:
         self.limits = objective.lower, objective.upper
         self.landscape, self.steps = Landscape(), Ridges(objective.free)
         self.lockstep = Lockstep(objective.capacity, objective.prepare)
+        #: What scores the many points of the intervals.
+        self.scorer = scorer_for(objective)
 
     @property
     def peaks(self) -> list[search.Peak]:
@@ -190,8 +193,8 @@ def _vague(region: Region, error: float = 1) -> set[str]:
 def _climb_until_agreed(region: Region) -> bool:
     """Climb from one start after another until enough agree. Returns whether all did."""
     objective = region.objective
-    remaining = starts.usual(objective)
-    heights = region.climb_all(islice(remaining, AGREEING))
+    remaining, suited = starts.usual(objective), starts.suiting_same(objective)
+    heights = region.climb_all(suited(islice(remaining, AGREEING)))
 
     def lower() -> int:
         return sum(height < region.height - 0.1 for height in heights)
@@ -204,8 +207,10 @@ def _climb_until_agreed(region: Region) -> bool:
         return True
     tried = list(starts.at_every_size(objective))
     sized = [tried[index] for index in np.argsort(-objective.totals(tried), kind="stable")[:3]]
-    heights += region.climb_all([*sized, *islice(remaining, max(lacking(), 0))])[len(sized) :]
-    while lacking() > 0 and (more := region.climb_all(islice(remaining, lacking()))):
+    heights += region.climb_all(suited([*sized, *islice(remaining, max(lacking(), 0))]))[
+        len(sized) :
+    ]
+    while lacking() > 0 and (more := region.climb_all(suited(islice(remaining, lacking())))):
         heights += more
     return not lower()
 
@@ -254,7 +259,7 @@ def _ends(whole: Objective, region: Region, top: float) -> Array | None:
 
     def watched(at: Array) -> search.Point:
         nonlocal best_seen
-        point = objective(at)
+        point = region.scorer(at)
         best_seen = max(best_seen, point, key=lambda each: each.value)
         return point
 
@@ -267,7 +272,7 @@ def _ends(whole: Objective, region: Region, top: float) -> Array | None:
             *region.limits,
             unbounded,
             None,
-            region.lockstep,
+            Lockstep(region.scorer.capacity, region.scorer.prepare),
             region.steps,
         )
     if best_seen.value > region.height + 0.005:

@@ -1,11 +1,14 @@
 """Where the searches start: guesses from the data, and a fixed scatter round them."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 import numpy as np
 
 from cuelab.core.checks import Array
 from cuelab.fitting.objective import Objective
+from cuelab.fitting.optimise.lockstep import Lockstep, Search
+from cuelab.fitting.optimise.quadratic import Peak
+from cuelab.fitting.optimise.search import ascend
 from cuelab.fitting.parameters import LINEAR, LOGIT, SIGNED, VARIANCE, Parameter
 from cuelab.fitting.sizes import sizes_of
 
@@ -18,6 +21,8 @@ SCATTER |= {"probability": 2.5, "spread": 1.2, "position": 0.8, "positive": 1.5,
 RATIO = 4
 #: A sharp cue's noise, as a share of the finest length in the data.
 SHARP = 0.03
+#: A start is near enough to the rates of "same" if a step promises less log likelihood than this.
+NEAR = 3
 
 Values = Mapping[str, float]
 
@@ -95,6 +100,28 @@ def with_best_criterion(objective: Objective, values: Values) -> Array:
         return objective.coordinates(values)
     tried = [objective.coordinates({**values, "criterion": x}) for x in _criteria(objective)]
     return tried[objective.totals(tried).argmax()]
+
+
+def suiting_same(objective: Objective) -> Callable[[Iterable[Array]], Iterable[Array]]:
+    """What moves starts to where they give the rates of "same", if just one cue was reported.
+
+    No report shows the other cue's noise, so its guess can make most answers look like lapses, and
+    the climb from there is long. The answers alone have few distinct rows, and are quick to fit.
+    """
+    subject, free = objective.subject, objective.free
+    silent = subject.unreported
+    if silent.sum() != 1 or np.isnan(subject.same).all() or objective.model.always_same is not None:
+        return lambda origins: origins
+    answers = objective.on(subject.only_same())
+    moves = [bool(p.extremes) or (p.role.kind == "noise" and silent[p.role.cue]) for p in free]
+
+    def suited(start: Array) -> Search[Peak]:
+        start = start.clip(answers.lower, answers.upper)
+        lower, upper = (np.where(moves, limit, start) for limit in (answers.lower, answers.upper))
+        return ascend(answers, start, lower, upper, lambda now, then: then.value < now.value + NEAR)
+
+    lockstep = Lockstep(answers.capacity, answers.prepare)
+    return lambda origins: [peak.expected.at for peak in lockstep.run(map(suited, origins))]
 
 
 def _criteria(objective: Objective) -> Array:
