@@ -141,9 +141,9 @@ def _chance_of_passing(plane: Plane, gate: Gate, common: bool) -> Value:
     *axes, slope = gate.facing(plane.inner)
     along, across = ([inner(line, x) for x in (plane.centre, plane.outer)] for line in axes)
     count = len(plain(slope))
-    cuts = _cuts(
-        plain(gate.height), _plain(along), _plain(across), plain(slope), plane.inner_limits
-    )
+    allowed = plane.inner_limits and Interval.between(*plane.inner_limits)
+    limits = allowed.ends if allowed else ()
+    cuts = _cuts(plain(gate.height), _plain(along), _plain(across), plain(slope), limits)
     low, high = overlap((cuts[:-1], cuts[1:]), plane.outer_limits or (-FAR, FAR))
     pieces = np.flatnonzero(plain(high) > plain(low))
     trial = pieces % count
@@ -156,14 +156,14 @@ def _chance_of_passing(plane: Plane, gate: Gate, common: bool) -> Value:
     half = half / of(slope)
     middle = -of(across[0] / slope) - of(across[1] / slope) * nodes
     intervals = [Interval((middle - half, middle + half), outside=not common)]
-    if plane.inner_limits:
-        intervals.append(Interval([*map(of, plane.inner_limits)]))
+    if allowed:
+        intervals.append(Interval([*map(of, limits)], of(allowed.outside)))
     chance = share * tape.dot(weights, Parts(intervals).mass())
     return quadrature.log(tape.sum_by(trial, chance, count))
 
 
 def _cuts(
-    height: Array, along: Pair, across: Pair, slope: Array, inner_limits: Limits | None
+    height: Array, along: Pair, across: Pair, slope: Array, inner_limits: Sequence[Value]
 ) -> Array:
     """The sorted values of the outer coordinate at which its integrand bends or climbs steeply.
 
@@ -176,7 +176,7 @@ def _cuts(
         waist, rate = tape.root(-height), np.where(along[1] == 0, 1 / FAR, along[1])
         cuts += [(-waist - along[0]) / rate, (waist - along[0]) / rate]
     steep = abs(along[1]) + abs(across[1]) > 1.2 * slope
-    for level in (np.where(steep, 0, FAR), *map(plain, inner_limits or ())):
+    for level in (np.where(steep, 0, FAR), *map(plain, inner_limits)):
         # The roots of a o² + 2 b o + c, in the form that stays accurate when a is zero.
         offset = across[0] + slope * level.clip(-REACH, REACH)
         a, b = along[1] ** 2 - across[1] ** 2, along[0] * along[1] - offset * across[1]

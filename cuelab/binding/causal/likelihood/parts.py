@@ -28,6 +28,14 @@ class Interval(NamedTuple):
     ends: Sequence[Value]
     outside: Value = False
 
+    @classmethod
+    def between(cls, low: Value, high: Value) -> "Interval":
+        """For ends in standard deviations. If one of each pair is out of reach, it is left out."""
+        above = plain(high) > REACH
+        if (above | (plain(low) < -REACH)).all():
+            return cls([tape.where(above, low, high)], outside=~above)
+        return cls([low, high], outside=np.zeros_like(above))
+
 
 class Parts:
     """What some intervals have in common."""
