@@ -67,20 +67,6 @@ class Subject:
         fields = {name: x for name, x in vars(self).items() if isinstance(x, np.ndarray)}
         return replace(self, **{name: x[..., chosen] for name, x in fields.items()})  # type: ignore[arg-type]
 
-    def only_same(self) -> "Subject":
-        """The trials that asked `same`, as if they had asked nothing else."""
-        asked = self.rows(~np.isnan(self.same))
-        order, starts = grouped(np.vstack([1 - asked.same, asked.stimulus, asked.level]))
-        blank = np.full((2, len(starts)), np.inf)
-        return replace(
-            asked.rows(order[starts]),
-            report=blank * np.nan,
-            low=-blank,
-            high=blank,
-            log_guess=np.full(len(starts), np.log(0.5)),
-            count=np.add.reduceat(asked.count[order], starts),
-        )
-
     def blocks(self, *, either_answer: bool = False) -> list[Block]:
         """The rows in runs that have the same cues and kinds of response.
 

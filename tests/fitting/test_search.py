@@ -182,26 +182,44 @@ def test_a_walk_along_a_level_ridge_does_not_creep_up_to_its_limit():
     assert len(scored) <= 5
 
 
-def test_the_same_answers_alone_are_as_if_nothing_else_had_been_asked():
-    trials = subject(ask=["report_sound", "choice_light", "same"])
-    bare = trials.dropna(subset="same").drop(columns=["report_sound", "choice_light"])
-    whole, expected = (arrange(x.frame, x.cues) for x in map(fitting.read_trials, (trials, bare)))
-    for name in ("stimulus", "level", "report", "low", "high", "same", "log_guess", "count"):
-        np.testing.assert_array_equal(getattr(whole.only_same(), name), getattr(expected, name))
-
-
-@pytest.mark.parametrize("model", ["averaging", "criterion"])
-def test_the_same_answers_give_a_start_its_binding_and_the_unreported_noise(model):
-    table = fitting.read_trials(subject(model, 18, ask=["report_sound", "same"]))
+@pytest.mark.parametrize(
+    ("model", "ask", "helped"),
+    [
+        ("averaging", ["report_sound", "same"], True),
+        ("averaging", ["report", "same"], False),
+        ("averaging", ["report_sound"], False),
+        ("matching", ["report_sound", "same"], False),
+    ],
+)
+def test_a_head_start_goes_most_of_the_way_up_where_it_saves_time(model, ask, helped):
+    table = fitting.read_trials(subject(model, 8, ask=ask))
     rows = arrange(table.frame, table.cues)
     objective = Objective(rows, model, parameters_of(rows, model, ()), {})
-    binding, truth = objective.model.binding, objective.total(OBSERVER)
-    before = objective.coordinates(OBSERVER | {"noise_light": 9, binding: 0.97, "lapse": 0.02})
-    (after,) = starts.suiting_same(objective)([before])
-    moved = {p.name for p, a, b in zip(objective.free, before, after, strict=True) if a != b}
-    assert moved == {"noise_light", binding}
-    short_before, short_after = truth - objective.totals([before, after])
-    assert short_after < short_before / 5
+    before = objective.coordinates(OBSERVER | {"noise_light": 9, "p_common": 0.97, "lapse": 0.02})
+    (after,) = starts.head_start(objective, Ridges(objective.free))([before])
+    short_before, short_after = objective.total(OBSERVER) - objective.totals([before, after])
+    assert short_after < short_before / 5 if helped else after is before
+
+
+def test_reports_and_same_answers_that_disagree_keep_their_highest_peak():
+    # Starts that are first fitted to `same` alone all meet at a peak that is lower by 10.
+    rng = np.random.default_rng(23)
+
+    def observer():
+        def between(low, high):
+            return np.exp(rng.uniform(np.log(low), np.log(high)))
+
+        drawn = {"noise_sound": between(1, 12), "noise_light": between(0.5, 12)}
+        drawn |= {"p_common": rng.uniform(0.05, 0.95), "criterion": between(2, 35)}
+        return drawn | {"lapse": rng.choice([0, 0.05])}
+
+    trials, other = (
+        subject("averaging", 11, seed, changes=observer(), ask=["report_sound", "same"])
+        for seed in (23, 24)
+    )
+    trials["same"] = other["same"]
+    held = [fit(trials, "averaging", {"lapse": x}).log_likelihood for x in (0.02, 0.1, 0.3, 0.5)]
+    assert fit(trials, "averaging").log_likelihood > max(held) - 0.01
 
 
 def test_a_climb_leaves_a_lapse_rate_of_zero_if_some_lapses_fit_better():

@@ -193,8 +193,8 @@ def _vague(region: Region, error: float = 1) -> set[str]:
 def _climb_until_agreed(region: Region) -> bool:
     """Climb from one start after another until enough agree. Returns whether all did."""
     objective = region.objective
-    remaining, suited = starts.usual(objective), starts.suiting_same(objective)
-    heights = region.climb_all(suited(islice(remaining, AGREEING)))
+    remaining, moved = starts.usual(objective), starts.head_start(objective, region.steps)
+    heights = region.climb_all(moved(islice(remaining, AGREEING)))
 
     def lower() -> int:
         return sum(height < region.height - 0.1 for height in heights)
@@ -207,10 +207,10 @@ def _climb_until_agreed(region: Region) -> bool:
         return True
     tried = list(starts.at_every_size(objective))
     sized = [tried[index] for index in np.argsort(-objective.totals(tried), kind="stable")[:3]]
-    heights += region.climb_all(suited([*sized, *islice(remaining, max(lacking(), 0))]))[
+    heights += region.climb_all(moved([*sized, *islice(remaining, max(lacking(), 0))]))[
         len(sized) :
     ]
-    while lacking() > 0 and (more := region.climb_all(suited(islice(remaining, lacking())))):
+    while lacking() > 0 and (more := region.climb_all(moved(islice(remaining, lacking())))):
         heights += more
     return not lower()
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 import numpy as np
 
 from cuelab.core.checks import Array
+from cuelab.fitting.models.built_in import BUILT_IN
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise.lockstep import Lockstep, Search
-from cuelab.fitting.optimise.quadratic import Peak
-from cuelab.fitting.optimise.search import ascend
+from cuelab.fitting.optimise.lockstep import Lockstep
+from cuelab.fitting.optimise.quadratic import Point
+from cuelab.fitting.optimise.search import Steps, ascend
 from cuelab.fitting.parameters import LINEAR, LOGIT, SIGNED, VARIANCE, Parameter
 from cuelab.fitting.sizes import sizes_of
 
@@ -21,8 +22,8 @@ SCATTER |= {"probability": 2.5, "spread": 1.2, "position": 0.8, "positive": 1.5,
 RATIO = 4
 #: A sharp cue's noise, as a share of the finest length in the data.
 SHARP = 0.03
-#: A start is near enough to the rates of "same" if a step promises less log likelihood than this.
-NEAR = 3
+#: A head start ends where a step promises less log likelihood than this.
+NEAR = 5
 
 Values = Mapping[str, float]
 
@@ -102,26 +103,29 @@ def with_best_criterion(objective: Objective, values: Values) -> Array:
     return tried[objective.totals(tried).argmax()]
 
 
-def suiting_same(objective: Objective) -> Callable[[Iterable[Array]], Iterable[Array]]:
-    """What moves starts to where they give the rates of "same", if just one cue was reported.
+def head_start(objective: Objective, steps: Steps) -> Callable[[Iterable[Array]], Iterable[Array]]:
+    """What takes `averaging`'s starts most of the way up, if one cue was reported with `same`.
 
-    No report shows the other cue's noise, so its guess can make most answers look like lapses, and
-    the climb from there is long. The answers alone have few distinct rows, and are quick to fit.
+    No report shows the other cue's noise, so a start can be far off, and there `averaging` is at
+    its slowest. `selection` gives the same answers to `same`, in a fraction of the time. It is
+    climbed on all the responses: on `same` alone, starts meet that would have found other peaks.
     """
-    subject, free = objective.subject, objective.free
-    silent = subject.unreported
-    if silent.sum() != 1 or np.isnan(subject.same).all() or objective.model.always_same is not None:
+    subject = objective.subject
+    mostly_asked = subject.count @ np.isfinite(subject.same) > subject.n_trials / 2
+    averages = objective.model is BUILT_IN["averaging"]
+    if not (averages and mostly_asked and subject.unreported.sum() == 1):
         return lambda origins: origins
-    answers = objective.on(subject.only_same())
-    moves = [bool(p.extremes) or (p.role.kind == "noise" and silent[p.role.cue]) for p in free]
+    quick = objective.under(BUILT_IN["selection"])
+    lockstep = Lockstep(quick.capacity, quick.prepare)
 
-    def suited(start: Array) -> Search[Peak]:
-        start = start.clip(answers.lower, answers.upper)
-        lower, upper = (np.where(moves, limit, start) for limit in (answers.lower, answers.upper))
-        return ascend(answers, start, lower, upper, lambda now, then: then.value < now.value + NEAR)
+    def near(point: Point, expected: Point) -> bool:
+        return expected.value < point.value + NEAR
 
-    lockstep = Lockstep(answers.capacity, answers.prepare)
-    return lambda origins: [peak.expected.at for peak in lockstep.run(map(suited, origins))]
+    def moved(origins: Iterable[Array]) -> list[Array]:
+        climbs = (ascend(quick, at, quick.lower, quick.upper, near, steps) for at in origins)
+        return [peak.expected.at for peak in lockstep.run(climbs)]
+
+    return moved
 
 
 def _criteria(objective: Objective) -> Array:
