@@ -90,11 +90,12 @@ def accuracy(args: argparse.Namespace) -> None:
 
 
 def coverage(args: argparse.Namespace) -> None:
-    """Simulated subjects of 525 trials, each with its own parameters."""
+    """Simulated subjects on the usual design, each with its own parameters."""
     rng = np.random.default_rng(0)
     count = args.subjects or 100
     truths = [{k: rng.uniform(*ends) for k, ends in RANGES.items()} for _ in range(count)]
-    simulate = partial(fitting.simulate, fitting.design(), args.model, rng=rng, range=(-45, 45))
+    design = fitting.design(ask=args.ask)
+    simulate = partial(fitting.simulate, design, args.model, rng=rng, range=(-45, 45))
     subjects = [simulate(truth).assign(subject=n) for n, truth in enumerate(truths)]
     fits = fitting.fit(pd.concat(subjects), args.model, jobs=args.jobs).fits
     margins = [
@@ -194,6 +195,7 @@ def main() -> None:
         "--subjects", type=int, help="peer, coverage, study: how many (3, 100, 200)"
     )
     parser.add_argument("--model", default="averaging", help="coverage: which model")
+    parser.add_argument("--ask", nargs="+", default=["report"], help="coverage: which responses")
     parser.add_argument("--data", help="people, study: a trial table, in place of the download")
     parser.add_argument("--save", metavar="PREFIX", help="people: keep the results as JSON")
     parser.add_argument("--jobs", type=int, default=-1)

@@ -207,9 +207,8 @@ def _climb_until_agreed(region: Region) -> bool:
         return True
     tried = list(starts.at_every_size(objective))
     sized = [tried[index] for index in np.argsort(-objective.totals(tried), kind="stable")[:3]]
-    heights += region.climb_all(moved([*sized, *islice(remaining, max(lacking(), 0))]))[
-        len(sized) :
-    ]
+    further = moved([*sized, *islice(remaining, max(lacking(), 0))])
+    heights += region.climb_all(further)[len(sized) :]
     while lacking() > 0 and (more := region.climb_all(moved(islice(remaining, lacking())))):
         heights += more
     return not lower()
