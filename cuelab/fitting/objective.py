@@ -1,6 +1,6 @@
 """A subject's log likelihood as a function of the parameters, lapses included."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Any
@@ -101,8 +101,7 @@ class Objective:
     def totals(self, points: Sequence[Array]) -> Array:
         """The `total` at each of several coordinates."""
         found = []
-        for start in range(0, len(points), self.capacity):
-            chosen = np.array(points[start : start + self.capacity])
+        for chosen in self._passes(points):
             objective, values = self._spread(chosen)
             found += [
                 *self.subject.count @ objective.log_likelihoods(values).reshape(-1, len(chosen))
@@ -115,8 +114,12 @@ class Objective:
         if not self.model.takes_arrays:
             return 1
         # Reports that spill into a second block would gain nothing.
-        rows = MOST_ROWS if np.isnan(self.subject.report).all() else WITH_REPORTS
+        rows = WITH_REPORTS if self.subject.n_reported_cues else MOST_ROWS
         return min(max(rows // len(self.subject.count), 1), MOST_POINTS)
+
+    def _passes(self, points: Sequence[Array]) -> Iterator[Array]:
+        for start in range(0, len(points), self.capacity):
+            yield np.array(points[start : start + self.capacity])
 
     @cached_property
     def _curvature(self) -> Curvature:
@@ -124,9 +127,8 @@ class Objective:
 
     def prepare(self, points: Sequence[Array]) -> None:
         """Score points `capacity` at a time, and keep them until they are asked for."""
-        new = [*self.unscored(points).values()]
-        for start in range(0, len(new), self.capacity):
-            terms = self.terms(at := np.array(new[start : start + self.capacity]))
+        for at in self._passes([*self.unscored(points).values()]):
+            terms = self.terms(at)
             self._evaluated.update((x.at.tobytes(), x) for x in self.summed(at, terms))
             if self.on_scored:
                 self.on_scored(terms)
@@ -138,7 +140,7 @@ class Objective:
     def ceiling(self) -> float:
         """A log likelihood that no fit can pass, from the answers that only a lapse could give."""
         subject, always = self.subject, self.model.always_same
-        if not np.isnan(subject.report).all():
+        if subject.n_reported_cues:
             return np.inf
         never = subject.same == (np.nan if always is None else not always)
         if always:  # One estimate cannot lie in two intervals that do not meet.

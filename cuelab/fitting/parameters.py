@@ -145,7 +145,7 @@ def parameters_of(subject: Subject, model: str | Model, extras: Iterable[str]) -
     model, asked, sizes = model_of(model), set(extras), sizes_of(subject)
     roles = names_of(subject.cues, subject.levels, [model])
     names = [name for name, role in roles.items() if role.kind == "noise"]
-    names += [*model.parameters, *["motor_sd"] * (not np.isnan(subject.report).all()), "lapse"]
+    names += [*model.parameters, *["motor_sd"] * (subject.n_reported_cues > 0), "lapse"]
     names += [k for k, role in roles.items() if role.kind in EXTRAS and {k, role.kind} & asked]
     return [_parameter(subject, sizes, model, name, roles[name]) for name in names]
 

@@ -58,9 +58,9 @@ class Subject:
         return round(self.count.sum())
 
     @property
-    def unreported(self) -> Any:
-        """For each cue, whether it has no continuous report."""
-        return np.isnan(self.report).all(axis=1)
+    def n_reported_cues(self) -> int:
+        """How many of the cues have a continuous report on some trial."""
+        return int((~np.isnan(self.report)).any(axis=1).sum())
 
     def rows(self, chosen: Any) -> "Subject":
         """The same subject with only some rows."""

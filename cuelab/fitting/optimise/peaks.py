@@ -176,8 +176,7 @@ def _is_sharp(region: Region) -> bool:
 
     Continuous reports show the prior's pull directly, so then a vague prior is just a weak one.
     """
-    reported = not np.isnan(region.objective.subject.report).all()
-    excused = starts.PRIOR if reported else set()
+    excused = starts.PRIOR if region.objective.subject.n_reported_cues else set()
     return _vague(region) <= excused and region.values["lapse"] < 0.1
 
 

@@ -38,7 +38,7 @@ def scorer_for(objective: Objective) -> "Objective | Shortcut":
     they would gain nothing.
     """
     model, subject = objective.model, objective.subject
-    slow = model.always_same is None and subject.unreported.sum() == 1
+    slow = model.always_same is None and subject.n_reported_cues == 1
     able = model.takes_arrays and not isinstance(objective, Varying)
     return Shortcut(objective) if slow and able and len(subject.count) in WORTH_IT else objective
 

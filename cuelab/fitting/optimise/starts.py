@@ -34,7 +34,7 @@ def usual(objective: Objective) -> Iterator[Array]:
     yield objective.coordinates(guess)
     # If no report shows the prior's width, one much narrower than the noise often has its own peak.
     subject = objective.subject
-    if "prior_sd" in guess and not subject.buttons and np.isnan(subject.report).all():
+    if "prior_sd" in guess and not subject.buttons and not subject.n_reported_cues:
         yield objective.coordinates(guess | {"prior_sd": guess["prior_sd"] / 20})
     yield from scatter(objective, guess)
 
@@ -113,7 +113,7 @@ def head_start(objective: Objective, steps: Steps) -> Callable[[Iterable[Array]]
     subject = objective.subject
     mostly_asked = subject.count @ np.isfinite(subject.same) > subject.n_trials / 2
     averages = objective.model is BUILT_IN["averaging"]
-    if not (averages and mostly_asked and subject.unreported.sum() == 1):
+    if not (averages and mostly_asked and subject.n_reported_cues == 1):
         return lambda origins: origins
     quick = objective.under(BUILT_IN["selection"])
     lockstep = Lockstep(quick.capacity, quick.prepare)

@@ -141,7 +141,7 @@ def _chance_of_passing(plane: Plane, gate: Gate, common: bool) -> Value:
     *axes, slope = gate.facing(plane.inner)
     along, across = ([inner(line, x) for x in (plane.centre, plane.outer)] for line in axes)
     count = len(plain(slope))
-    allowed = plane.inner_limits and Interval.between(*plane.inner_limits)
+    allowed = plane.inner_limits and Interval.between(*plane.inner_limits, REACH)
     limits = allowed.ends if allowed else ()
     cuts = _cuts(plain(gate.height), _plain(along), _plain(across), plain(slope), limits)
     low, high = overlap((cuts[:-1], cuts[1:]), plane.outer_limits or (-FAR, FAR))

@@ -29,12 +29,12 @@ class Interval(NamedTuple):
     outside: Value = False
 
     @classmethod
-    def between(cls, low: Value, high: Value) -> "Interval":
-        """For ends in standard deviations. If one of each pair is out of reach, it is left out."""
-        above = plain(high) > REACH
-        if (above | (plain(low) < -REACH)).all():
-            return cls([tape.where(above, low, high)], outside=~above)
-        return cls([low, high], outside=np.zeros_like(above))
+    def between(cls, low: Value, high: Value, reach: Array | float) -> "Interval":
+        """From `low` to `high`. If one of each pair is beyond `reach`, it is left out."""
+        above = plain(high) > reach
+        if (above | (plain(low) < -reach)).all():
+            return cls((tape.where(above, low, high),), outside=~above)
+        return cls((low, high), outside=np.zeros_like(above))
 
 
 class Parts:

@@ -54,9 +54,7 @@ def ruled(setting: Setting, answers: Answers, gate: Gate) -> RuledPlane:
         if ends := answers.limits[cue]:
             low, high = (abs(plain(end)) for end in ends)
             size = np.minimum(low, high) + (abs(plain(separate)) + abs(plain(fused))).sum(axis=0)
-            bounds[cue] = Interval(ends, np.zeros(len(low), bool))
-            if (np.maximum(low, high) > OPEN_END * size).all():
-                bounds[cue] = Interval((tape.where(low < high, *ends),), outside=low > high)
+            bounds[cue] = Interval.between(*ends, OPEN_END * size)
     return RuledPlane(
         setting, answers, gate, across, x, inner(along, x), inner(across, x), estimates, bounds
     )
