@@ -22,6 +22,7 @@ from cuelab.fitting.parameters import parameters_of
 from cuelab.fitting.reading.settings import CHECKS
 from cuelab.fitting.subject import arrange
 from tests.fitting.manual import run_page
+from tests.fitting.observers import drawn
 from tests.fitting.rewrites import REWRITES
 
 #: What is asked, the buttons, and the changes to the observer.
@@ -35,16 +36,7 @@ TASKS: dict[str, tuple[list[str], bool, dict[str, float]]] = {
 
 
 def subject(model: str, task: str, seed: int, repeats: int = 15) -> tuple[pd.DataFrame, Any]:
-    """An observer's trials, at five positions of its own, and its parameters."""
-    rng, (ask, buttons, changes) = np.random.default_rng(seed), TASKS[task]
-    ranges = {"noise_sound": (4, 12), "noise_light": (1, 5), "prior_sd": (8, 30)}
-    ranges |= {"prior_mean": (-4, 4), "motor_sd": (1, 3)}
-    truth = {name: rng.uniform(*ends) for name, ends in ranges.items()}
-    truth |= {"p_common": rng.uniform(0.15, 0.85), "criterion": 9, "lapse": 0.02} | changes
-    positions = np.arange(-2.0, 3) * rng.integers(5, 13)
-    design = fitting.design(positions, repeats, ask=ask)
-    pressed = positions.tolist() if buttons else None
-    return fitting.simulate(design, model, truth, rng, buttons=pressed), truth
+    return drawn(model, seed, *TASKS[task], repeats)
 
 
 def timed(job: Callable[[], Any]) -> tuple[Any, float]:

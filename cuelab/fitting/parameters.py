@@ -69,6 +69,9 @@ KINDS = {
     "positive": Kind(LOG, 0, (1e-4, 1e4), (0, np.inf), 1, checks.positive),
     "number": Kind(SIGNED, 0, (-1e4, 1e4), (-np.inf, np.inf), 0, checks.finite),
 }
+#: Declared under these names and kinds, a parameter is searched as the built-in one is.
+NAMESAKES = {"prior_sd": "spread", "prior_mean": "position", "p_common": "probability"}
+NAMESAKES |= {"criterion": "spread"}
 
 
 class Name(NamedTuple):
@@ -90,8 +93,8 @@ def names_of(
         for index, level in enumerate(levels[cue])
     }
     for model in (*BUILT_IN.values(), *models):
-        kinds = list(model.parameters.values())
-        for index, (name, kind) in enumerate(model.parameters.items()):
+        kinds = [x if NAMESAKES.get(x) == kind else kind for x, kind in model.parameters.items()]
+        for index, (name, kind) in enumerate(zip(model.parameters, kinds, strict=True)):
             names[name] = Name(kind, level=kinds[:index].count(kind))
     names |= {kind: Name(kind) for kind in ("motor_sd", "lapse")}
     return names | {f"{k}_{cue}": Name(k, i) for k in EXTRAS for i, cue in enumerate(cues)}

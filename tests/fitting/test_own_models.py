@@ -17,6 +17,7 @@ from cuelab.fitting.objective import Objective
 from cuelab.fitting.parameters import parameters_of
 from cuelab.fitting.subject import arrange
 from tests.fitting.manual import run_page
+from tests.fitting.observers import drawn
 from tests.fitting.rewrites import REWRITES
 
 OBSERVER = {"noise_sound": 7, "noise_light": 2.5, "prior_sd": 14, "prior_mean": 1.5}
@@ -71,6 +72,24 @@ def test_the_gradient_is_right_where_the_region_of_same_comes_to_a_tip():
     np.testing.assert_allclose(ours.gradient / errors, theirs.gradient / errors, atol=0.03)
 
 
+@pytest.mark.parametrize(("prior_sd", "p_common"), [(0.1, 0.4999), (0.3, 0.499)])
+@pytest.mark.parametrize("name", ["averaging", "selection"])
+def test_the_gradient_is_right_where_a_narrow_prior_makes_jumps_race(name, prior_sd, p_common):
+    trials = simulated(name, OBSERVER, ["choice", "same"], repeats=10)
+    values = OBSERVER | {"prior_sd": prior_sd, "p_common": p_common, "lapse": 0.1}
+    theirs, ours = (point(trials, model, values) for model in (name, REWRITES[name]))
+    errors = np.sqrt(theirs.information.diagonal())
+    np.testing.assert_allclose(ours.gradient / errors, theirs.gradient / errors, atol=0.03)
+
+
+def test_a_parameter_with_a_built_in_name_and_meaning_is_searched_within_the_same_limits():
+    trials = simulated("criterion", OBSERVER)
+    theirs, ours = (objective(trials, model) for model in ("criterion", REWRITES["criterion"]))
+    np.testing.assert_array_equal([ours.lower, ours.upper], [theirs.lower, theirs.upper])
+    other = Model("m", lambda x, noise, criterion: [(1, x, True)], {"criterion": "number"})
+    assert min(p.possible[0] for p in objective(trials, other).free) == -np.inf
+
+
 def test_batches_do_not_change_the_likelihood(monkeypatch):
     values = OBSERVER | {"eccentricity_sound": 0.05}
     trials = simulated("selection", values, repeats=1)
@@ -102,6 +121,14 @@ def test_a_rewrite_gives_the_same_trials_estimates_intervals_and_predictions():
             found = getattr(ours.parameters[name], part)
             assert found == pytest.approx(getattr(estimate, part), rel=0.02)
     assert ours.goodness.p_value == pytest.approx(theirs.goodness.p_value, abs=0.05)
+
+
+def test_a_rewrite_has_the_built_in_peak_on_a_nearly_level_ridge():
+    trials, _ = drawn("averaging", 114, ["choice", "same"])
+    result = fitting.fit(trials, ["averaging", REWRITES["averaging"]], intervals=False)
+    assert result.get("my averaging").values == pytest.approx(
+        result.get("averaging").values, rel=0.02
+    )
 
 
 def test_the_pages_switching_observer_is_recovered_and_has_its_closed_form():

@@ -17,7 +17,7 @@ from cuelab.fitting.optimise.lockstep import Lockstep
 from cuelab.fitting.optimise.ridges import Ridges
 from cuelab.fitting.parameters import parameters_of
 from cuelab.fitting.subject import arrange
-from tests.fitting.observers import OBSERVER, subject
+from tests.fitting.observers import OBSERVER, drawn, subject
 from tests.fitting.reference import RANGES
 
 PRECISE = {
@@ -103,6 +103,19 @@ def test_an_interval_reaches_what_another_profile_found():
     assert found.parameters["p_common"].low < 0.01
 
 
+@pytest.mark.parametrize(
+    ("model", "seed", "name", "most"),
+    [("averaging", 112, "noise_sound", 7), ("selection", 103, "p_common", 0.52)],
+)
+def test_an_end_is_a_bound_if_the_limit_that_it_touches_does_not_hold_it(model, seed, name, most):
+    trials, _ = drawn(model, seed, ["choice", "same"])
+    found = fit(trials, model, intervals=True)
+    estimate = found.parameters[name]
+    assert estimate.status == "estimated"
+    assert estimate.high < most
+    assert found.log_likelihood - fit(trials, model, {name: most}).log_likelihood > walk.FALL
+
+
 def test_an_interval_goes_on_past_a_walk_that_strayed_onto_a_lower_ridge():
     # The second coordinate's forecast leads off the plateau, to a floor with no way back.
     def function(at):
@@ -112,7 +125,9 @@ def test_an_interval_goes_on_past_a_walk_that_strayed_onto_a_lower_ridge():
 
     peak, limits = function(np.zeros(2)), np.array([[-9.0, -9.0], [9.0, 9.0]])
     peaks = [search.Peak(peak, peak, True)]
-    ends = profile.intervals(function, peaks, 0, *limits, np.zeros(2, bool), only=[0])
+    ends = profile.intervals(
+        function, peaks, 0, *limits, np.zeros(2, bool), wanted=[[True], [False]]
+    )
     # The walk alone stops at 0.37, and the truth is 1.96.
     assert (ends[0] * [-1, 1]).min() > 1.5
 
@@ -163,7 +178,9 @@ def test_the_ends_on_a_curved_ridge_are_where_its_height_has_fallen(power):
     )
     peak, limits = function(np.zeros(2)), np.array([[-9.0, -9.0], [9.0, 9.0]])
     peaks = [search.Peak(peak, peak, True)]
-    ends = profile.intervals(function, peaks, 0, *limits, np.zeros(2, bool), only=[0])
+    ends = profile.intervals(
+        function, peaks, 0, *limits, np.zeros(2, bool), wanted=[[True], [False]]
+    )
     assert ends[0] == pytest.approx(np.array([-1, 1]) * walk.FALL ** (1 / power), rel=0.02)
 
 
@@ -177,7 +194,9 @@ def test_a_walk_along_a_level_ridge_does_not_creep_up_to_its_limit():
 
     peak, limits = function(np.zeros(2)), np.array([[-2.0, -99.0], [0.0, 9.0]])
     peaks = [search.Peak(peak, peak, True)]
-    ends = profile.intervals(function, peaks, 0, *limits, np.zeros(2, bool), only=[0])
+    ends = profile.intervals(
+        function, peaks, 0, *limits, np.zeros(2, bool), wanted=[[True], [False]]
+    )
     assert ends[0, 0] == -np.inf
     assert len(scored) <= 5
 

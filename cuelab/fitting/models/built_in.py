@@ -116,6 +116,9 @@ class BuiltIn(Model):
     def rough(self) -> Model:
         return self
 
+    def fine(self) -> Model:
+        return self
+
     def contains(self, unit: float) -> tuple[tuple[Model, float], ...]:
         return ((SEGREGATION, 0.0), (FUSION, self.gate.fusing(unit))) if self.gate else ()
 

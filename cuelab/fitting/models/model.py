@@ -58,8 +58,8 @@ class Model:
     parameters: Mapping[str, str] = field(default_factory=dict)
     #: The shared parameters that the function names, and whether it has no default for each.
     shared: Mapping[str, bool] = field(init=False, repr=False)
-    #: Whether the likelihood gives up some accuracy for speed.
-    is_rough: bool = field(default=False, repr=False, kw_only=True)
+    #: Above 1, the likelihood gives up some accuracy for speed; below 1, the reverse.
+    coarseness: float = field(default=1.0, repr=False, kw_only=True)
 
     #: The parameter that says how readily the cues are bound, if it leads to simpler models.
     binding: ClassVar[str | None] = None
@@ -78,7 +78,11 @@ class Model:
 
     def rough(self) -> "Model":
         """The same observer, with a likelihood that is good enough to find the peaks with."""
-        return self if self.is_rough else replace(self, is_rough=True)
+        return replace(self, coarseness=3.0)
+
+    def fine(self) -> "Model":
+        """The same, with one whose gradient is good enough to place a peak on a level ridge."""
+        return replace(self, coarseness=0.25)
 
     def contains(self, unit: float) -> tuple[tuple["Model", float], ...]:
         """Simpler models, and the value of `binding` that gives each, for stimuli of this size."""

@@ -112,6 +112,7 @@ def difference(region: peaks.Region, first: str, second: str) -> Array | None:
             rivals.append(Peak(point, point, converged=True))
     unbounded = np.array([each.scale in (LOG, LINEAR, SIGNED) for each in objective.free])
     with suppress(walk.BetterFitFound):
-        ends = profile.intervals(function, rivals, region.height, lower, upper, unbounded, [b])
+        wanted = np.arange(len(lower))[:, None] == b
+        ends = profile.intervals(function, rivals, region.height, lower, upper, unbounded, wanted)
         return unit * np.sinh(ends[b])
     return None

@@ -11,6 +11,7 @@ from itertools import islice
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cuelab.core.checks import Array
 from cuelab.fitting.memory import keep_freed_memory
@@ -113,6 +114,16 @@ def find(objective: Objective) -> list[Region]:
     region = Region(objective)
     region.landscape = Landscape(_simple_peaks(objective))
     return [region]
+
+
+def polish(region: Region) -> None:
+    """Move the highest peak to where a finer likelihood puts it, if the model has one."""
+    objective = region.objective
+    if objective.free and (fine := objective.model.fine()) is not objective.model:
+        closer = Region(objective.under(fine))
+        closer.climb(region.peak.point.at)
+        point = objective(closer.peak.point.at)
+        region.peaks[0] = region.peak._replace(point=point, expected=point)
 
 
 def _simple_peaks(objective: Objective) -> list[search.Peak]:
@@ -236,23 +247,25 @@ def intervals(regions: Sequence[Region]) -> Array | None:
     for _ in range(MOST_RESTARTS):
         best = highest(regions)
         top = min(best.peak.expected.value, best.height + walk.SLIGHT)
-        found = []
-        for region in sorted(regions, key=lambda each: -each.height):
+        found = [np.tile(whole.coordinates(best.values)[:, None], 2)]
+        for region in regions:
             if region is best or top - region.height < walk.FALL:
-                if (ends := _ends(whole, region, top)) is None:
+                # An end that one region has left open needs no other walk.
+                wanted = np.isinf(found).sum(axis=0) == 0
+                if (ends := _ends(whole, region, top, wanted)) is None:
                     break
                 found.append(ends)
         else:
             at = whole.coordinates(highest(regions).values)
             every = np.column_stack([at, *found])
-            return np.column_stack([every.min(axis=1), every.max(axis=1)])
+            return np.column_stack([np.nanmin(every, axis=1), np.nanmax(every, axis=1)])
     best = highest(regions)
     best.peaks[0] = best.peak._replace(converged=False)
     return None
 
 
-def _ends(whole: Objective, region: Region, top: float) -> Array | None:
-    """A region's ends in the coordinates of the `whole`; `None` if it rises above `top`."""
+def _ends(whole: Objective, region: Region, top: float, wanted: NDArray[np.bool_]) -> Array | None:
+    """A region's `wanted` ends, in the coordinates of the `whole`; `None` if it passes `top`."""
     objective, best_seen, ends = region.objective, region.peak.point, None
 
     def watched(at: Array) -> search.Point:
@@ -269,7 +282,7 @@ def _ends(whole: Objective, region: Region, top: float) -> Array | None:
             top,
             *region.limits,
             unbounded,
-            None,
+            wanted[[p in objective.free for p in whole.free]],
             Lockstep(region.scorer.capacity, region.scorer.prepare),
             region.steps,
         )

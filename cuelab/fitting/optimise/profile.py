@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cuelab.core.checks import Array
 from cuelab.fitting.optimise.lockstep import ONE_BY_ONE, Lockstep, Search
@@ -26,6 +26,8 @@ WIDER, ELSEWHERE = 0.08, 1.2
 TOLL = 2
 #: A lower peak is walked from if it is already this share of the way to the end.
 ON_THE_WAY = 0.25
+#: An end rests on a limit if a step of the limit would move it by this share of a step.
+MOVED = 0.1
 
 
 def intervals(
@@ -35,7 +37,7 @@ def intervals(
     lower: Array,
     upper: Array,
     unbounded: NDArray[np.bool_],
-    only: Sequence[int] | None = None,
+    wanted: ArrayLike = True,
     lockstep: Lockstep = ONE_BY_ONE,
     steps: Steps = STRAIGHT,
 ) -> Array:
@@ -43,18 +45,15 @@ def intervals(
 
     An interval reaches over all the `peaks` that are nearly as high as `top`. `unbounded` marks
     the coordinates whose limits are only the search's: an end that rests on one is no bound.
-    If `only` some coordinates are wanted, the others' ends are NaN.
+    An end that is not `wanted` is NaN.
     """
     survey = Survey(function, top, lower, upper, steps)
     tops = [peak.point for peak in peaks if survey.margin(peak.point) > 0]
     # The longest ridges first, as the other walks can then take up their lead.
-    indices = sorted(
-        range(len(lower)) if only is None else only, key=lambda i: i not in steps.leading
-    )
+    chosen = np.argwhere(np.broadcast_to(wanted, (len(lower), 2))).tolist()
     ends = [
-        _End(Walk(survey, index, side, tops[0].at[index]), unbounded)
-        for index in indices
-        for side in (-1, 1)
+        _End(Walk(survey, index, 2 * high - 1, tops[0].at[index]), unbounded)
+        for index, high in sorted(chosen, key=lambda end: end[0] not in steps.leading)
     ]
     lockstep.run(end.walk_from(tops[0]) for end in ends)
     # A walk follows one ridge. Go on from what lies on others, or is past its end already.
@@ -107,13 +106,21 @@ class _End:
     places: list[Array] = field(default_factory=list)
 
     def walk_from(self, start: Point) -> Search[None]:
-        walk, survey = self.walk, self.walk.survey
-        found, last = yield from walk.to_the_end(start, self.distance if self.places else None)
+        found, last = yield from self.walk.to_the_end(start, self.distance if self.places else None)
         self.places.append(last.at)
-        # If a limit gave way by one step, would that make up the whole fall?
+        if found > self.distance:
+            self.distance = np.inf if self._rests_on_a_limit(last) else found
+
+    def _rests_on_a_limit(self, last: Point) -> bool:
+        """If a limit gave way by one step, would that make up the whole fall, and move the end?"""
+        walk, survey = self.walk, self.walk.survey
+        low, high = walk.held(walk.gone(last))
+        last = last.after(
+            last.best_step(np.maximum(low - last.at, -1), np.minimum(high - last.at, 1))
+        )
         outward = np.where(last.at < survey.lower + 1e-6, -1, last.at > survey.upper - 1e-6)
         pushes = np.delete(outward * last.gradient * self.unbounded, walk.index)
-        self.distance = np.inf if pushes.max(initial=0) > FALL else max(self.distance, found)
+        return bool(pushes.max(initial=0) > max(FALL, MOVED * abs(last.gradient[walk.index])))
 
     def look_further(self, peaks: Sequence[Point], forecasts: _Forecasts) -> Search[None]:
         """Walk again from each kind of place that might lead past the end."""

@@ -95,9 +95,7 @@ def with_little_motor_noise(objective: Objective, values: Values) -> Iterator[Ar
 
 def with_best_criterion(objective: Objective, values: Values) -> Array:
     """`values` with the best of several criteria, between which the likelihood may be flat."""
-    if not any(
-        p.name == "criterion" and p.role.kind in ("criterion", "spread") for p in objective.free
-    ):
+    if not any(p.role.kind == "criterion" for p in objective.free):
         return objective.coordinates(values)
     tried = [objective.coordinates({**values, "criterion": x}) for x in _criteria(objective)]
     return tried[objective.totals(tried).argmax()]

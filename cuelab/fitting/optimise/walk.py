@@ -30,10 +30,14 @@ STRIDE, STRAYED = 1.5, 4
 MOST_DRIFT = 3
 #: A refit ends at these promises, if its next step is shorter than these. A long one may bend.
 TOLERANCES = ((0.15, 0.08), (0.04, 0.5), (0.01, np.inf))
+#: Where a small promise can matter, a refit goes on to this share of the precision.
+FINEST = 0.25
 #: A fit is plainly inside, or outside, if it is this far from the fall that ends an interval.
 PLAINLY = 0.4
 #: The doubt that is left in an end, as a share of its distance from the peak.
-PRECISION = 0.03
+PRECISION = 0.008
+#: A failed step that is this short shows a rough ridge. Each doubles the doubt, up to this.
+SHORT, ROUGHEST = 0.3, 0.04
 #: A refit is settling if each step is at most this share of the last.
 SETTLING = 0.8
 #: A later walk gives up if this many steps have not brought it to the end that is known.
@@ -80,6 +84,7 @@ class _Bracket:
     z: float = 0.0
     guess: float = np.inf
     is_close: bool = False
+    precision: float = PRECISION
 
     def add(self, distance: float, fall: float, slope: float, promised: float) -> None:
         """Take in a fit: its `fall`, the `slope` of that, and what more refitting `promised`."""
@@ -95,7 +100,7 @@ class _Bracket:
         # Where the profile is a parabola, z is a straight line, and the guess is exact.
         bending = abs(1 - rate * (distance - self.distance) / (z - self.z + 1e-12))
         doubt = abs(self.guess - distance) * min(0.15 + bending, 2)
-        precise = abs(Z - z) < 0.3 and doubt < PRECISION * min(abs(distance), 1.5)
+        precise = abs(Z - z) < 0.3 and doubt < self.precision * min(abs(distance), 1.5)
         self.is_close = precise and self.near <= self.guess <= self.far
         self.distance, self.z = distance, z
 
@@ -196,7 +201,7 @@ class Walk:
             careful, is_open = base is inside and steps <= MOST_STEPS // 2, np.isinf(bracket.far)
             distance = min(distance, self.limit)
             tried, length = yield from self._advance(base, distance, gait, careful, is_open)
-            point, expected, _ = yield from self._refit(tried, length, bracket.hasty)
+            point, expected, _ = yield from self._refit(tried, length, bracket)
             slope, promised = (
                 -self.side * expected.gradient[self.index],
                 expected.value - point.value,
@@ -293,24 +298,27 @@ class Walk:
                 return step, tried
             step = max(np.sqrt(FALL / drop), 0.2) * step
 
-    def _refit(self, start: Point, length: float, hasty: bool) -> Search[Peak]:
+    def _refit(self, start: Point, length: float, bracket: _Bracket) -> Search[Peak]:
         """Refit the other coordinates after a step of some `length`."""
         survey, radius = self.survey, min(max(0.7 * length, 0.1), 1)
-        before = SETTLING * radius
+        before, height = SETTLING * radius, -np.inf
 
         def enough(point: Point, expected: Point) -> bool:
-            nonlocal before
+            nonlocal before, height
+            if point.value == height and before < SHORT:
+                bracket.precision = min(2 * bracket.precision, ROUGHEST)
+            finest, height = FINEST * bracket.precision, point.value
             margin, onward = survey.margin(expected), abs(expected.at - point.at).max()
             tolerance = next(each for each, below in TOLERANCES if onward < below)
             # While the steps do not shrink, a small promise says little of what is left to gain.
             if onward > SETTLING * before:
-                tolerance = TOLERANCES[-1][0]
+                tolerance = finest
             before = onward
             if margin < PLAINLY:
                 # Where the profile is nearly level, a small gain moves its end a long way.
                 slope = abs(expected.gradient[self.index]) * min(abs(self.gone(point)), 1)
-                tolerance = max(min(tolerance, PRECISION * slope), TOLERANCES[-1][0])
-            plain = margin - PLAINLY if margin > 0 else 0.6 * hasty * (-margin - PLAINLY)
+                tolerance = max(min(tolerance, bracket.precision * slope), finest)
+            plain = margin - PLAINLY if margin > 0 else 0.6 * bracket.hasty * (-margin - PLAINLY)
             if margin > FALL:  # This may be the way to a better fit.
                 tolerance, plain = TOLERANCES[-1][0], 0
             return expected.value - point.value < max(tolerance, plain)

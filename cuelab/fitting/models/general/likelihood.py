@@ -1,6 +1,6 @@
 """A subject's likelihood, with its derivatives, under a model that has only a function."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from cuelab.fitting.models.general.tracing import (
     ESTIMATES,
     RARE,
     SAME,
+    Change,
     Function,
     Needs,
     Tracer,
@@ -33,12 +34,12 @@ REACHES = (5.5, 12.0, 30.0)
 CORNERED = 2**-4
 #: With continuous reports it is this share of the motor noise, within these limits.
 PER_MOTOR_SD, WIDEST, NARROWEST = 0.4, 2**-2, 2**-6
-#: A rough likelihood has lines up to this many times further apart.
-ROUGH = 3.0
 #: It is this many times less where a region, such as that of "same", comes to a tip.
 CLOSER, CLOSEST = 4, 2**-5
 #: Two reports can show an error in the estimates that is small beside this many motor noises.
 FINEST = 3.0
+#: The error in a log likelihood that the usual lines leave.
+RIPPLE = 0.003
 #: The step in a noise that the function is told, as a share of it.
 STEP = 3e-4
 #: Rows are taken in batches that cross about this many lines and cells, to bound the memory.
@@ -63,9 +64,10 @@ class GeneralLikelihood:
             None if reported.any() else np.setdiff1d([low, high], [-np.inf, np.inf])
             for reported, low, high in zip(self.reported, subject.low, subject.high, strict=True)
         ]
-        self.needs = Needs(np.hstack([True, judged, asked.any()]), edges, model.is_rough)
-        self.roughness = 0.03 if model.is_rough else 0.003
-        self.widening = ROUGH if model.is_rough else 1.0
+        self.needs = Needs(np.hstack([True, judged, asked.any()]), edges, model.coarseness)
+        self.roughness = RIPPLE * model.coarseness**2
+        # Only corners gain from closer lines than usual.
+        self.widening = max(model.coarseness, 1.0)
 
     def __call__(self, measured: Measurements, values: Values) -> Array:
         return self._logs(*self._sums(measured, values, None))
@@ -112,7 +114,7 @@ class GeneralLikelihood:
         self,
         measured: Measurements,
         values: Values,
-        changes: Sequence[Callable[[float], Function]] | None,
+        changes: Sequence[Change] | None,
     ) -> tuple[Sums, Answers]:
         subject, motor_sd = self.subject, values.get("motor_sd", self.subject.scale)
         trials = self._trials(measured, values, motor_sd)
@@ -175,7 +177,8 @@ class GeneralLikelihood:
         unit = subject.scale * rung(noise / subject.scale)
         share = self.widening**0.5 * PER_MOTOR_SD * motor_sd / unit.min(axis=0)
         gap = np.where(self.reported.any(axis=0), rung(share), np.inf)
-        widest = np.where(self.cornered, self.widening * CORNERED, self.widening**0.5 * WIDEST)
+        cornered = self.model.coarseness * CORNERED
+        widest = np.where(self.cornered, cornered, self.widening**0.5 * WIDEST)
         gap = gap.clip(self.widening * NARROWEST, widest)
         return Trials(measured.mean, noise, told, unit, gap)
 

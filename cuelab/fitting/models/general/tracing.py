@@ -21,10 +21,12 @@ PARTS, ROUNDS = 6, 5
 LONGEST = 4
 #: The furthest that a jump is followed when a parameter is changed by a step.
 FOLLOWED = 0.05
+#: If a step takes this share of the jumps further than that, these shares of it are tried.
+LOST, SHORTER = 0.05, (1 / 30, 1 / 900)
 #: Moves that are longer than the first are found to about 1% by this many bisections.
 LEAST_MOVE, BISECTIONS = 3e-5, 10
 #: Smooth changes are taken over this share of a step, which hardly moves the jumps.
-SLIGHT = 3e-3
+SLIGHT = 1e-4
 #: A band between two jumps that is this narrow may be narrower on other lines, and hide in a cell.
 NARROW = 0.6
 #: Cells where it might are halved this often, whatever they seem to hold.
@@ -38,6 +40,8 @@ NEVER = -36.0
 
 #: From measurements and noises (2, n) to features (outcomes, 4, n).
 Function = Callable[[Array, Array], Array]
+#: Gives the function with a parameter moved by a share of its step.
+Change = Callable[[float], Function]
 
 
 class Nodes(NamedTuple):
@@ -78,8 +82,8 @@ class Needs(NamedTuple):
     features: Any
     #: For each cue, the sorted limits of its buttons and choices; `None` if it has reports too.
     edges: Sequence[Array | None]
-    #: Whether to allow more error, and not to look for hidden bands.
-    rough: bool
+    #: The error that is allowed, as a multiple of the usual. Above 1, no hidden bands are sought.
+    coarseness: float
 
 
 class Tracer:
@@ -93,10 +97,10 @@ class Tracer:
         self.weights = self._weights(finest)
         self.traced = self._refined(np.zeros(len(self.middles), bool))
         #: The cells that may hide a narrow band between two jumps.
-        self.wary = self._near_narrow_bands(*self.traced) & (not needs.rough)
+        self.wary = self._near_narrow_bands(*self.traced) & (needs.coarseness <= 1)
 
-    def nodes(self, changes: Sequence[Callable[[float], Function]]) -> Nodes:
-        """The pieces. A change gives the function with a parameter moved by a share of its step."""
+    def nodes(self, changes: Sequence[Change]) -> Nodes:
+        """The pieces, and how each of the `changes` moves them."""
         points, cell, jumps = self._refined(self.wary) if self.wary.any() else self.traced
         joined = np.append(points.run[1:] == points.run[:-1], False) & ~jumps
         kept = np.flatnonzero(self._bends(points, joined) | self._posts(points))
@@ -136,7 +140,7 @@ class Tracer:
         least = 1e-9 * abs(estimates).max() + 1e-300
         sizes = np.ones((4, len(family)))
         sizes[ESTIMATES] = np.minimum(np.array(usual)[:, family], finest).clip(min=least)
-        return self.needs.features[:, None] / (BULGE * (1 + 2 * self.needs.rough) * sizes)
+        return self.needs.features[:, None] / (BULGE * self.needs.coarseness * sizes)
 
     def _size(self, change: Array, run: Any) -> Array:
         """The largest of some changes in the features, in allowed errors."""
@@ -228,7 +232,7 @@ class Tracer:
         self,
         points: _Points,
         jumps: Any,
-        changes: Sequence[Callable[[float], Function]],
+        changes: Sequence[Change],
         slopes: Array,
         drift: Array,
     ) -> None:
@@ -243,11 +247,10 @@ class Tracer:
             crossed = self._size(moved - base, points.run) > 0.5
             slopes[index] = (_values(moved) - values) * (~crossed / SLIGHT)
         if len(jumps):
-            functions = [change(1) for change in changes]
-            drift[jumps] = drift[jumps + 1] = self._drift(points, jumps, functions).T
+            drift[jumps] = drift[jumps + 1] = self._drift(points, jumps, changes).T
 
-    def _drift(self, points: _Points, jumps: Any, functions: Sequence[Function]) -> Array:
-        """How far each jump moves under each of some slightly different functions."""
+    def _drift(self, points: _Points, jumps: Any, changes: Sequence[Change]) -> Array:
+        """How far each jump moves in one step of each change."""
         run, places = points.run[jumps], (points.v[jumps] + points.v[jumps + 1]) / 2
         blur = points.v[jumps + 1] - points.v[jumps]
         widths = np.where(np.diff(run) == 0, np.diff(places), np.inf)
@@ -260,7 +263,7 @@ class Tracer:
         towards = (after - before) * np.square(self.weights[:, run])
         halfway = (towards * (before + after)).sum(axis=(0, 1)) / 2
 
-        def moves(function: Function, aside: float = 0) -> Array:
+        def moves(function: Function, aside: float = 0) -> tuple[Array, Any]:
             low, high = ends
             for _ in range(BISECTIONS):
                 middle = (low + high) / 2
@@ -268,19 +271,25 @@ class Tracer:
                 passed = (towards * tried.features).sum(axis=(0, 1)) > halfway
                 low, high = np.where(passed, low, middle), np.where(passed, middle, high)
             shift = LEAST_MOVE * np.sinh((low + high) / 2)
-            return shift * ((low > ends[0]) & (high < ends[1]) & (abs(shift) > blur))
+            found = (low > ends[0]) & (high < ends[1])
+            return shift * (found & (abs(shift) > blur)), found
 
-        drift = np.array([moves(function) for function in functions])
+        drift, shares = np.empty((len(changes), len(run))), np.empty((len(changes), 1))
+        for index, change in enumerate(changes):
+            for share in (1.0, *SHORTER):
+                (drift[index], found), shares[index] = moves(change(share)), share
+                if found.mean() > 1 - LOST:
+                    break
         band = np.flatnonzero(widths < WIDE)
         if len(band):
             width, growth = widths[band], np.diff(drift)[:, band]
-            taper = abs(np.diff(moves(self.function, ASIDE))[band]) / ASIDE
+            taper = abs(np.diff(moves(self.function, ASIDE)[0])[band]) / ASIDE
             extra = (growth * (1 + growth / (2 * width)) * _at_tips(width, taper) - growth) / 2
             drift[:, band] -= extra
             drift[:, band + 1] += extra
         slivers = np.flatnonzero(widths < SLIVER)
         drift[:, slivers] = drift[:, slivers + 1] = 0
-        return drift
+        return drift / shares
 
 
 def _at_tips(width: Array, taper: Array) -> Array:
