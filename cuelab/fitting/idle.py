@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cuelab.fitting.models.built_in import BUILT_IN
 from cuelab.fitting.models.declaration import DECLARABLE
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.parameters import Parameter
+from cuelab.fitting.parameters import NAMESAKES, Parameter
 from cuelab.fitting.pure_numbers import across
 
 
@@ -35,7 +36,8 @@ def without_idle(objective: Objective) -> Objective:
 def _places(objective: Objective, values: dict[str, float]) -> Iterator[dict[str, float]]:
     """Where to try a parameter. A model's own may make it matter only far from the guesses."""
     yield values
-    own = [p for p in objective.free if p.role.kind in DECLARABLE]
+    kinds = () if objective.model.name in BUILT_IN else (*DECLARABLE, *NAMESAKES)
+    own = [p for p in objective.free if p.role.kind in kinds]
     rng = np.random.default_rng(0)
     for place in zip(*(rng.permutation(across(p)) for p in own), strict=True):
         yield values | {p.name: float(x) for p, x in zip(own, place, strict=True)}

@@ -21,8 +21,8 @@ PARTS, ROUNDS = 6, 5
 LONGEST = 4
 #: The furthest that a jump is followed when a parameter is changed by a step.
 FOLLOWED = 0.05
-#: If a step takes this share of the jumps further than that, these shares of it are tried.
-LOST, SHORTER = 0.05, (1 / 30, 1 / 900)
+#: For a jump that a step takes further than that, these shares of the step are tried.
+SHORTER = (1 / 30, 1 / 900)
 #: Moves that are longer than the first are found to about 1% by this many bisections.
 LEAST_MOVE, BISECTIONS = 3e-5, 10
 #: Smooth changes are taken over this share of a step, which hardly moves the jumps.
@@ -263,33 +263,38 @@ class Tracer:
         towards = (after - before) * np.square(self.weights[:, run])
         halfway = (towards * (before + after)).sum(axis=(0, 1)) / 2
 
-        def moves(function: Function, aside: float = 0) -> tuple[Array, Any]:
-            low, high = ends
+        def moves(function: Function, which: Any = slice(None), aside: float = 0) -> Array:
+            """NaN for a jump that leaves its bracket."""
+            low, high = least, most = ends[:, which]
             for _ in range(BISECTIONS):
                 middle = (low + high) / 2
-                tried = self._at(function, run, places + LEAST_MOVE * np.sinh(middle), aside)
-                passed = (towards * tried.features).sum(axis=(0, 1)) > halfway
+                there = places[which] + LEAST_MOVE * np.sinh(middle)
+                features = self._at(function, run[which], there, aside).features
+                passed = (towards[..., which] * features).sum(axis=(0, 1)) > halfway[which]
                 low, high = np.where(passed, low, middle), np.where(passed, middle, high)
             shift = LEAST_MOVE * np.sinh((low + high) / 2)
-            found = (low > ends[0]) & (high < ends[1])
-            return shift * (found & (abs(shift) > blur)), found
+            return np.where(
+                (low > least) & (high < most), shift * (abs(shift) > blur[which]), np.nan
+            )
 
-        drift, shares = np.empty((len(changes), len(run))), np.empty((len(changes), 1))
-        for index, change in enumerate(changes):
-            for share in (1.0, *SHORTER):
-                (drift[index], found), shares[index] = moves(change(share)), share
-                if found.mean() > 1 - LOST:
-                    break
+        slivers = np.append(widths < SLIVER, False) | np.append(False, widths < SLIVER)
+        drift = np.array([moves(change(1)) for change in changes])
+        shares = np.ones_like(drift)
+        for moved, used, change in zip(drift, shares, changes, strict=True):
+            # The jumps that race are few, but may carry most of the gradient.
+            for share in SHORTER:
+                if (lost := np.isnan(moved) & ~slivers).any():
+                    moved[lost], used[lost] = moves(change(share), lost) / share, share
+        drift = np.nan_to_num(drift)
         band = np.flatnonzero(widths < WIDE)
         if len(band):
             width, growth = widths[band], np.diff(drift)[:, band]
-            taper = abs(np.diff(moves(self.function, ASIDE)[0])[band]) / ASIDE
-            extra = (growth * (1 + growth / (2 * width)) * _at_tips(width, taper) - growth) / 2
+            taper = abs(np.diff(np.nan_to_num(moves(self.function, aside=ASIDE)))[band]) / ASIDE
+            seen = np.diff(drift * shares)[:, band]
+            extra = (growth * (1 + seen / (2 * width)) * _at_tips(width, taper) - growth) / 2
             drift[:, band] -= extra
             drift[:, band + 1] += extra
-        slivers = np.flatnonzero(widths < SLIVER)
-        drift[:, slivers] = drift[:, slivers + 1] = 0
-        return drift / shares
+        return drift * ~slivers
 
 
 def _at_tips(width: Array, taper: Array) -> Array:
