@@ -152,6 +152,10 @@ def test_a_limit_of_the_search_is_not_passed_off_as_a_bound():
     fit = fitting.fit(trials, "fusion", {"prior_mean": 2, "lapse": 0}).get()
     assert undetermined(fit) == {"prior_sd", "noise_sound", "noise_light"}
     assert fit.parameters["noise_sound"].low == fit.parameters["noise_light"].low == 0
+    # The first step towards this end lands on a lower ridge.
+    held = {"prior_mean": 2, "lapse": 0, "motor_sd": fit.parameters["motor_sd"].low}
+    fall = fit.log_likelihood - fitting.fit(trials, "fusion", held).get().log_likelihood
+    assert fall == pytest.approx(1.92, abs=0.1)
 
 
 def test_levels_bias_gain_and_eccentricity_are_recovered():

@@ -82,6 +82,23 @@ def test_the_gradient_is_right_where_a_narrow_prior_makes_jumps_race(name, prior
     np.testing.assert_allclose(ours.gradient / errors, theirs.gradient / errors, atol=0.03)
 
 
+def test_the_gradient_is_right_where_the_region_of_same_is_about_to_vanish():
+    trials, truth = drawn("averaging", 307, ["choice", "same"])
+    values = truth | {"noise_sound": 10.4, "noise_light": 4.43, "prior_sd": 186.6}
+    values |= {"prior_mean": 1.7, "p_common": 0.0568}
+    theirs, ours = (point(trials, model, values) for model in ("averaging", REWRITES["averaging"]))
+    assert trials["same"].sum() == 5
+    np.testing.assert_allclose(ours.gradient, theirs.gradient, rtol=0.05, atol=0.1)
+
+
+def test_an_interval_covers_the_simpler_model_at_a_probability_of_zero():
+    trials, _ = drawn("selection", 307, "report")
+    result = fitting.fit(trials, [REWRITES["selection"], "segregation"])
+    ours, apart = result.get("my selection"), result.get("segregation")
+    assert ours.log_likelihood - apart.log_likelihood < 1.92
+    assert ours.parameters["p_common"].low == ours.parameters["motor_sd"].low == 0
+
+
 def test_a_parameter_with_a_built_in_name_and_meaning_is_searched_within_the_same_limits():
     trials = simulated("criterion", OBSERVER)
     theirs, ours = (objective(trials, model) for model in ("criterion", REWRITES["criterion"]))

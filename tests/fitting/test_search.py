@@ -116,6 +116,18 @@ def test_an_end_is_a_bound_if_the_limit_that_it_touches_does_not_hold_it(model, 
     assert found.log_likelihood - fit(trials, model, {name: most}).log_likelihood > walk.FALL
 
 
+def test_a_small_fixed_p_common_is_fitted_with_a_prior_wide_enough_to_bind():
+    trials, _ = drawn("selection", 311, "report", buttons=True)
+    free, held = (fit(trials, "selection", fix) for fix in ({}, {"p_common": 0.08}))
+    assert free.log_likelihood - held.log_likelihood < 2.5
+    assert fit(trials, "segregation").log_likelihood < held.log_likelihood - 100
+
+
+def test_an_observer_who_never_binds_has_a_p_common_of_zero_wherever_the_climbs_stopped():
+    trials, _ = drawn("selection", 308, "report", buttons=True)
+    assert fit(trials, "selection").values["p_common"] == 0
+
+
 def test_an_interval_goes_on_past_a_walk_that_strayed_onto_a_lower_ridge():
     # The second coordinate's forecast leads off the plateau, to a floor with no way back.
     def function(at):

@@ -22,7 +22,7 @@ from cuelab.fitting.optimise.landscape import Landscape
 from cuelab.fitting.optimise.lockstep import Lockstep, Search
 from cuelab.fitting.optimise.ridges import Ridges
 from cuelab.fitting.optimise.shortcut import scorer_for
-from cuelab.fitting.parameters import KINDS, LINEAR, LOG, SIGNED
+from cuelab.fitting.parameters import KINDS, LINEAR, LOG, LOGIT, SIGNED
 from cuelab.fitting.subject import Subject
 
 #: Searching from new starts ends when this many have reached the highest peak.
@@ -91,8 +91,12 @@ class Region:
 
 
 def highest(regions: Sequence[Region]) -> Region:
-    """The region with the highest peak; in a tie, the first."""
-    return max(regions, key=lambda region: region.height + 1e-6 * (region is regions[0]))
+    """The region with the highest peak; in a tie, a simpler model's.
+
+    The whole model's peak is then on a plateau, wherever a climb happened to reach it.
+    """
+    tie = max(search.TOLERANCE, regions[0].peak.point.roughness)
+    return max(regions, key=lambda region: region.height - tie * (region is regions[0]))
 
 
 def find(objective: Objective) -> list[Region]:
@@ -238,10 +242,10 @@ def _from_contained(whole: Region, contained: Region) -> list[Array]:
     return origins
 
 
-def intervals(regions: Sequence[Region]) -> Array | None:
+def intervals(regions: list[Region]) -> Array | None:
     """The coordinates (parameters, 2) of the intervals' ends, over all the regions.
 
-    Profiles range widely, so they double as a search, and may add peaks to the regions.
+    Profiles range widely, so they double as a search, and may add peaks, and regions.
     """
     whole = regions[0].objective
     for _ in range(MOST_RESTARTS):
@@ -255,6 +259,8 @@ def intervals(regions: Sequence[Region]) -> Array | None:
                 if (ends := _ends(whole, region, top, wanted)) is None:
                     break
                 found.append(ends)
+                if len(regions) == 1:
+                    regions += _at_certainty(region, ends)
         else:
             at = whole.coordinates(highest(regions).values)
             every = np.column_stack([at, *found])
@@ -262,6 +268,20 @@ def intervals(regions: Sequence[Region]) -> Array | None:
     best = highest(regions)
     best.peaks[0] = best.peak._replace(converged=False)
     return None
+
+
+def _at_certainty(region: Region, ends: Array) -> list[Region]:
+    """A region for each probability of a model's own whose interval reaches 0 or 1.
+
+    There the model is a simpler one, whose intervals may be wider than the walks have found.
+    """
+    objective, found = region.objective, []
+    for index, side in np.argwhere(np.isinf(ends)):
+        p = objective.free[index]
+        if p.scale is LOGIT and not p.extremes:
+            found.append(Region(objective.holding({p.name: p.searched[side]})))
+            found[-1].climb(np.delete(region.peak.point.at, index), tolerance=0.01)
+    return found
 
 
 def _ends(whole: Objective, region: Region, top: float, wanted: NDArray[np.bool_]) -> Array | None:
@@ -293,7 +313,7 @@ def _ends(whole: Objective, region: Region, top: float, wanted: NDArray[np.bool_
     # The parameter that is held in a contained model lies beyond a limit of its search.
     for index, p in enumerate(whole.free):
         if p not in objective.free:
-            fused = objective.fixed[p.name] > 0
+            fused = objective.fixed[p.name] > p.guess
             beyond = [whole.upper[index], np.inf] if fused else [-np.inf, whole.lower[index]]
             ends = np.insert(ends, index, beyond, axis=0)
     return ends

@@ -26,7 +26,7 @@ WIDER, ELSEWHERE = 0.08, 1.2
 TOLL = 2
 #: A lower peak is walked from if it is already this share of the way to the end.
 ON_THE_WAY = 0.25
-#: An end rests on a limit if a step of the limit would move it by this share of a step.
+#: An end rests on a limit if a step of the limit would move it by this share of its distance.
 MOVED = 0.1
 
 
@@ -120,7 +120,8 @@ class _End:
         )
         outward = np.where(last.at < survey.lower + 1e-6, -1, last.at > survey.upper - 1e-6)
         pushes = np.delete(outward * last.gradient * self.unbounded, walk.index)
-        return bool(pushes.max(initial=0) > max(FALL, MOVED * abs(last.gradient[walk.index])))
+        moving = MOVED * min(abs(walk.gone(last)), 1) * abs(last.gradient[walk.index])
+        return bool(pushes.max(initial=0) > max(FALL, moving))
 
     def look_further(self, peaks: Sequence[Point], forecasts: _Forecasts) -> Search[None]:
         """Walk again from each kind of place that might lead past the end."""

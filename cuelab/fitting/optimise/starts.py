@@ -36,7 +36,17 @@ def usual(objective: Objective) -> Iterator[Array]:
     subject = objective.subject
     if "prior_sd" in guess and not subject.buttons and not subject.n_reported_cues:
         yield objective.coordinates(guess | {"prior_sd": guess["prior_sd"] / 20})
+    yield from _with_room_to_bind(objective, guess)
     yield from scatter(objective, guess)
+
+
+def _with_room_to_bind(objective: Objective, guess: Values) -> Iterator[Array]:
+    """If a small `p_common` is fixed, a prior that is wide enough for the cues ever to be bound.
+
+    The odds of one cause go with the prior's width. Where they never reach 1, no climb feels them.
+    """
+    if "prior_sd" in guess and 0 < (fixed := objective.fixed.get("p_common", 1)) < 0.5:
+        yield objective.coordinates({**guess, "prior_sd": guess["prior_sd"] * (1 - fixed) / fixed})
 
 
 def scatter(objective: Objective, values: Values) -> Iterator[Array]:

@@ -95,7 +95,9 @@ class _Bracket:
             self.far, self.sure = distance, promised < TOLERANCES[0][0]
         else:
             self.near = distance
-            if self.guess > self.far and not self.sure:
+            # A profile has no cliffs. If one seems near, the fit beyond it was on a lower ridge.
+            cliff = self.hasty and self.far - distance < 0.1 * distance and Z - z > 0.15
+            if self.guess > self.far and (cliff or not self.sure):
                 self._reopen()
         # Where the profile is a parabola, z is a straight line, and the guess is exact.
         bending = abs(1 - rate * (distance - self.distance) / (z - self.z + 1e-12))
