@@ -162,6 +162,12 @@ class Objective:
         attentive[attentive < IMPOSSIBLE / 2] = -np.inf
         return np.logaddexp(*self._with_lapses(attentive, values["lapse"]))
 
+    def attended(self, coordinates: Array) -> Any:
+        """Which rows are more likely to be the observer's than a lapse."""
+        values = self.values(coordinates)
+        attentive = self.likelihood(self.measured(values), values)
+        return np.greater(*self._with_lapses(attentive, values["lapse"]))
+
     def __call__(self, coordinates: Array) -> Point:
         return self.for_climbing(self.evaluated(coordinates))
 

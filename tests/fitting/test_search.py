@@ -123,6 +123,37 @@ def test_a_small_fixed_p_common_is_fitted_with_a_prior_wide_enough_to_bind():
     assert fit(trials, "segregation").log_likelihood < held.log_likelihood - 100
 
 
+@pytest.mark.parametrize("model", ["averaging", "selection"])
+def test_a_rare_answer_of_same_is_not_left_to_the_lapses(model):
+    trials, _ = drawn(model, 307, ["choice", "same"])
+    assert trials["same"].sum() == 5
+    free, held = (fit(trials, model, fix) for fix in ({}, {"prior_sd": 300}))
+    assert free.log_likelihood - held.log_likelihood < 2
+    assert held.values["lapse"] < 0.01
+
+
+@pytest.mark.parametrize("seed", range(880, 884))
+@pytest.mark.parametrize("model", ["averaging", "segregation"])
+def test_a_noise_that_shrinks_with_the_prior_has_no_lower_bound(model, seed):
+    changes = {"noise_sound": 7, "noise_light": 2, "prior_mean": 0, "p_common": 0.03}
+    changes |= {"motor_sd": 2, "lapse": 0.02}
+    trials = subject(model, 5, seed, changes=changes, ask="report_sound")
+    estimate = fit(trials, model, intervals=True).parameters["noise_sound"]
+    assert (estimate.status, estimate.low) == ("undetermined", 0)
+
+
+def test_a_walk_does_not_spend_all_its_steps_on_one_ripple():
+    # Past the end the gradient points outwards, as on a rough ridge, so no fit there is sure.
+    def function(at):
+        inside = abs(at[0]) < 1
+        return search.Point(at, 0.0 if inside else -3.0, np.sign(at) * (not inside), np.eye(1))
+
+    peak, limits = function(np.zeros(1)), np.array([[-9.0], [9.0]])
+    peaks = [search.Peak(peak, peak, True)]
+    ends = profile.intervals(function, peaks, 0, *limits, np.zeros(1, bool))
+    assert ends[0] == pytest.approx([-1, 1], rel=0.03)
+
+
 def test_an_observer_who_never_binds_has_a_p_common_of_zero_wherever_the_climbs_stopped():
     trials, _ = drawn("selection", 308, "report", buttons=True)
     assert fit(trials, "selection").values["p_common"] == 0

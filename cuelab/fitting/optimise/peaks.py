@@ -171,6 +171,7 @@ def _searched(objective: Objective) -> list[Region]:
     whole.climb_all(origins)
     if not (agreed and sharp):
         whole.climb(starts.with_best_criterion(objective, whole.values))
+    whole.climb_all(starts.with_some_same(objective, whole.peak.point.at))
     return [whole, *contained]
 
 

@@ -14,7 +14,7 @@ from cuelab.core.checks import Array
 from cuelab.fitting.optimise.lockstep import ONE_BY_ONE, Lockstep, Search
 from cuelab.fitting.optimise.quadratic import Function, Peak, Point
 from cuelab.fitting.optimise.search import STRAIGHT, Steps, scored
-from cuelab.fitting.optimise.walk import FALL, Survey, Walk
+from cuelab.fitting.optimise.walk import CLOSED, FALL, Survey, Walk
 
 #: An allowed point that is less than this far past an end shows only that end's own error.
 BEYOND = 0.02
@@ -26,7 +26,7 @@ WIDER, ELSEWHERE = 0.08, 1.2
 TOLL = 2
 #: A lower peak is walked from if it is already this share of the way to the end.
 ON_THE_WAY = 0.25
-#: An end rests on a limit if a step of the limit would move it by this share of its distance.
+#: An end rests on a limit if a step of the limit would move it by this share of the way.
 MOVED = 0.1
 
 
@@ -113,14 +113,14 @@ class _End:
 
     def _rests_on_a_limit(self, last: Point) -> bool:
         """If a limit gave way by one step, would that make up the whole fall, and move the end?"""
-        walk, survey = self.walk, self.walk.survey
-        low, high = walk.held(walk.gone(last))
-        last = last.after(
-            last.best_step(np.maximum(low - last.at, -1), np.minimum(high - last.at, 1))
-        )
-        outward = np.where(last.at < survey.lower + 1e-6, -1, last.at > survey.upper - 1e-6)
-        pushes = np.delete(outward * last.gradient * self.unbounded, walk.index)
-        moving = MOVED * min(abs(walk.gone(last)), 1) * abs(last.gradient[walk.index])
+        walk, survey, gone = self.walk, self.walk.survey, self.walk.gone(last)
+        # The last fit may be short of the end, where no limit has begun to hold it.
+        low, high = (x - last.at for x in walk.held(gone + CLOSED * abs(gone)))
+        past = last.after(last.best_step(np.maximum(low, -1), np.minimum(high, 1)))
+        outward = np.where(past.at < survey.lower + 1e-6, -1, past.at > survey.upper - 1e-6)
+        pushes = np.delete(outward * past.gradient * self.unbounded, walk.index)
+        # Near a variance of zero, the little that is left of the coordinate is the whole value.
+        moving = MOVED * min(abs(gone), walk.limit - gone, 1) * abs(past.gradient[walk.index])
         return bool(pushes.max(initial=0) > max(FALL, moving))
 
     def look_further(self, peaks: Sequence[Point], forecasts: _Forecasts) -> Search[None]:

@@ -24,6 +24,8 @@ RATIO = 4
 SHARP = 0.03
 #: A head start ends where a step promises less log likelihood than this.
 NEAR = 5
+#: These place a start within about 0.001 of a plateau's edge.
+HALVINGS = 14
 
 Values = Mapping[str, float]
 
@@ -101,6 +103,27 @@ def with_little_motor_noise(objective: Objective, values: Values) -> Iterator[Ar
         # The prior had shrunk along with those noises.
         moved |= {p.name: p.guess for p in free if p.role.kind in PRIOR}
         yield objective.coordinates({**values, **moved, "motor_sd": motor / 10})
+
+
+def with_some_same(objective: Objective, at: Array) -> Iterator[Array]:
+    """If every "same" is a lapse `at` some place, a place nearby at which one is not.
+
+    When that answer is rare, its peak is a thin ridge beside a plateau, and climbs step over it.
+    """
+    same, kinds = objective.subject.same == 1, [p.role.kind for p in objective.free]
+    levers = [kinds.index(kind) for kind in ("p_common", "prior_sd") if kind in kinds]
+    can_bind = "p_common" in objective.model.parameters
+    if not (can_bind and levers and same.any()) or objective.attended(at)[same].any():
+        return
+    # The ridge depends on the prior's mean, which the plateau has let wander.
+    guess = objective.coordinates({p.name: p.guess for p in objective.free})
+    low = np.where([kind == "prior_mean" for kind in kinds], guess, at)
+    high = low.copy()
+    high[levers[0]] = objective.upper[levers[0]]
+    for _ in range(HALVINGS):
+        middle = (low + high) / 2
+        low, high = (low, middle) if objective.attended(middle)[same].any() else (middle, high)
+    yield high
 
 
 def with_best_criterion(objective: Objective, values: Values) -> Array:

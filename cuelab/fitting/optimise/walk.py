@@ -38,6 +38,8 @@ PLAINLY = 0.4
 PRECISION = 0.008
 #: A failed step that is this short shows a rough ridge. Each doubles the doubt, up to this.
 SHORT, ROUGHEST = 0.3, 0.04
+#: A bracket has closed when its width is this share of its distance.
+CLOSED = 0.02
 #: A refit is settling if each step is at most this share of the last.
 SETTLING = 0.8
 #: A later walk gives up if this many steps have not brought it to the end that is known.
@@ -79,6 +81,8 @@ class _Bracket:
     #: While refits are `hasty`, one may stop outside too soon. Then `far` is not `sure`.
     hasty: bool = True
     sure: bool = True
+    #: Where `near` was when `far` was last given up. Doing so there again would repeat the steps.
+    reopened: float = -np.inf
     #: The last fit's distance, and the root of twice its fall.
     distance: float = 0.0
     z: float = 0.0
@@ -92,7 +96,7 @@ class _Bracket:
         rate = slope / max(z, 0.5)
         self.guess = distance + ((Z - z) / rate if rate > 1e-9 else np.inf)
         if z >= Z:
-            self.far, self.sure = distance, promised < TOLERANCES[0][0]
+            self.far, self.sure = distance, promised < TOLERANCES[0][0] and slope > 0
         else:
             self.near = distance
             # A profile has no cliffs. If one seems near, the fit beyond it was on a lower ridge.
@@ -114,8 +118,8 @@ class _Bracket:
     def onward(self) -> float | None:
         """The next distance to try; `None` if the bracket has closed."""
         near, width = self.near, self.far - self.near
-        if width < 0.02 * abs(self.distance):
-            if self.sure:
+        if width < CLOSED * abs(self.distance):
+            if self.sure or near == self.reopened:
                 return None
             self._reopen()
             return near + 0.1 * abs(near)
@@ -124,7 +128,7 @@ class _Bracket:
         return self.guess if 0.05 * width < self.guess - near < 0.95 * width else near + width / 2
 
     def _reopen(self) -> None:
-        self.far, self.hasty, self.sure = np.inf, False, True
+        self.far, self.hasty, self.sure, self.reopened = np.inf, False, True, self.near
 
 
 @dataclass
