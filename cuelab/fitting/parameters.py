@@ -69,7 +69,7 @@ KINDS = {
     "positive": Kind(LOG, 0, (1e-4, 1e4), (0, np.inf), 1, checks.positive),
     "number": Kind(SIGNED, 0, (-1e4, 1e4), (-np.inf, np.inf), 0, checks.finite),
 }
-#: Declared under these names and kinds, a parameter is searched as the built-in one is.
+#: If a model declares two or more of these, they are searched as the built-in ones are.
 NAMESAKES = {"prior_sd": "spread", "prior_mean": "position", "p_common": "probability"}
 NAMESAKES |= {"criterion": "spread"}
 
@@ -93,7 +93,8 @@ def names_of(
         for index, level in enumerate(levels[cue])
     }
     for model in (*BUILT_IN.values(), *models):
-        kinds = [x if NAMESAKES.get(x) == kind else kind for x, kind in model.parameters.items()]
+        alike = dict(NAMESAKES.items() & model.parameters.items())
+        kinds = [x if x in alike and len(alike) > 1 else k for x, k in model.parameters.items()]
         for index, (name, kind) in enumerate(zip(model.parameters, kinds, strict=True)):
             names[name] = Name(kind, level=kinds[:index].count(kind))
     names |= {kind: Name(kind) for kind in ("motor_sd", "lapse")}

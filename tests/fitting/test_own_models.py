@@ -103,8 +103,9 @@ def test_a_parameter_with_a_built_in_name_and_meaning_is_searched_within_the_sam
     trials = simulated("criterion", OBSERVER)
     theirs, ours = (objective(trials, model) for model in ("criterion", REWRITES["criterion"]))
     np.testing.assert_array_equal([ours.lower, ours.upper], [theirs.lower, theirs.upper])
-    other = Model("m", lambda x, noise, criterion: [(1, x, True)], {"criterion": "number"})
-    assert min(p.possible[0] for p in objective(trials, other).free) == -np.inf
+    # One such name alone may well mean something else.
+    other = Model("m", lambda x, noise, prior_sd: [(1, x, True)], {"prior_sd": "spread"})
+    assert objective(trials, other).free[2].role.kind == "spread"
 
 
 def test_batches_do_not_change_the_likelihood(monkeypatch):

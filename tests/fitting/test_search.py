@@ -142,16 +142,21 @@ def test_a_noise_that_shrinks_with_the_prior_has_no_lower_bound(model, seed):
     assert (estimate.status, estimate.low) == ("undetermined", 0)
 
 
-def test_a_walk_does_not_spend_all_its_steps_on_one_ripple():
+def test_a_walk_does_not_spend_all_its_steps_on_one_ripple(monkeypatch):
     # Past the end the gradient points outwards, as on a rough ridge, so no fit there is sure.
     def function(at):
+        scored.append(at)
         inside = abs(at[0]) < 1
         return search.Point(at, 0.0 if inside else -3.0, np.sign(at) * (not inside), np.eye(1))
 
-    peak, limits = function(np.zeros(1)), np.array([[-9.0], [9.0]])
-    peaks = [search.Peak(peak, peak, True)]
-    ends = profile.intervals(function, peaks, 0, *limits, np.zeros(1, bool))
+    monkeypatch.setattr(walk, "MOST_STEPS", 200)
+    scored, limits = [], np.array([[-9.0], [9.0]])
+    peak = function(np.zeros(1))
+    ends = profile.intervals(
+        function, [search.Peak(peak, peak, True)], 0, *limits, np.zeros(1, bool)
+    )
     assert ends[0] == pytest.approx([-1, 1], rel=0.03)
+    assert len(scored) < 200
 
 
 def test_an_observer_who_never_binds_has_a_p_common_of_zero_wherever_the_climbs_stopped():
