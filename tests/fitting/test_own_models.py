@@ -14,6 +14,7 @@ from cuelab.fitting import Model
 from cuelab.fitting.models.built_in import BUILT_IN
 from cuelab.fitting.models.general import likelihood
 from cuelab.fitting.objective import Objective
+from cuelab.fitting.optimise import starts
 from cuelab.fitting.parameters import parameters_of
 from cuelab.fitting.subject import arrange
 from tests.fitting.manual import run_page
@@ -106,6 +107,16 @@ def test_a_parameter_with_a_built_in_name_and_meaning_is_searched_within_the_sam
     # One such name alone may well mean something else.
     other = Model("m", lambda x, noise, prior_sd: [(1, x, True)], {"prior_sd": "spread"})
     assert objective(trials, other).free[2].role.kind == "spread"
+
+
+def test_a_lone_criterion_starts_from_the_best_of_several():
+    def rival(x, noise, criterion):
+        return REWRITES["criterion"].function(x, noise, 14, 1.5, criterion)
+
+    model = Model("m", rival, {"criterion": "spread"})
+    found = objective(simulated("criterion", OBSERVER, "same"), model)
+    start = found.values(starts.with_best_criterion(found, OBSERVER | {"criterion": 200}))
+    assert 4 < start["criterion"] < 16
 
 
 def test_batches_do_not_change_the_likelihood(monkeypatch):

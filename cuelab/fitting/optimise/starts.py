@@ -128,7 +128,9 @@ def with_some_same(objective: Objective, at: Array) -> Iterator[Array]:
 
 def with_best_criterion(objective: Objective, values: Values) -> Array:
     """`values` with the best of several criteria, between which the likelihood may be flat."""
-    if not any(p.role.kind == "criterion" for p in objective.free):
+    if not any(
+        p.name == "criterion" and p.role.kind in ("criterion", "spread") for p in objective.free
+    ):
         return objective.coordinates(values)
     tried = [objective.coordinates({**values, "criterion": x}) for x in _criteria(objective)]
     return tried[objective.totals(tried).argmax()]
