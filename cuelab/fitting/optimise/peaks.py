@@ -252,14 +252,14 @@ def intervals(regions: list[Region]) -> Array | None:
     for _ in range(MOST_RESTARTS):
         best = highest(regions)
         top = min(best.peak.expected.value, best.height + walk.SLIGHT)
-        found = [np.tile(whole.coordinates(best.values)[:, None], 2)]
+        found, wanted = [], np.ones((len(whole.free), 2), bool)
         for region in regions:
             if region is best or top - region.height < walk.FALL:
-                # An end that one region has left open needs no other walk.
-                wanted = np.isinf(found).sum(axis=0) == 0
                 if (ends := _ends(whole, region, top, wanted)) is None:
                     break
                 found.append(ends)
+                # An end that one region has left open needs no other walk.
+                wanted &= ~np.isinf(ends)
                 if len(regions) == 1:
                     regions += _at_certainty(region, ends)
         else:

@@ -109,7 +109,7 @@ class _End:
         found, last = yield from self.walk.to_the_end(start, self.distance if self.places else None)
         self.places.append(last.at)
         if found > self.distance:
-            self.distance = np.inf if self._rests_on_a_limit(last) else found
+            self.distance = np.inf if np.isinf(found) or self._rests_on_a_limit(last) else found
 
     def _rests_on_a_limit(self, last: Point) -> bool:
         """If a limit gave way by one step, would that make up the whole fall, and move the end?"""
