@@ -90,10 +90,10 @@ def accuracy() -> None:
     """The worst errors over random observers, against a lattice of 317,811 measurements."""
     rng, noise = np.random.default_rng(1), lattice.fibonacci_noise(28)
     header(f"worst error, {N_OBSERVERS} observers", "`choice_probabilities`", "`same_probability`")
-    for strategy in STRATEGIES:
-        cases = [lattice.random_case(strategy, rng) for _ in range(N_OBSERVERS)]
-        errors = [lattice.errors(*case, noise) for case in cases]
-        row(strategy, *(f"{error:.1e}" for error in np.max(errors, axis=0)))
+    for where, draw in (("", lattice.random_case), (", on the gate's edge", lattice.edge_case)):
+        for strategy in STRATEGIES:
+            errors = [lattice.errors(*draw(strategy, rng), noise) for _ in range(N_OBSERVERS)]
+            row(strategy + where, *(f"{error:.1e}" for error in np.max(errors, axis=0)))
 
 
 def trials(scale: int) -> Jobs:

@@ -64,6 +64,23 @@ def random_case(strategy: str, rng: np.random.Generator) -> tuple[CausalInferenc
     p_common = 1 / (1 + 10 ** rng.uniform(-4, 4))
     observer = CausalInference((noise[0], noise[1]), prior_sd, p_common, rng.normal(0, 5), strategy)
     stimulus = observer.prior_mean + rng.normal(0, 2 * prior_sd) + rng.normal(0, 2, 2) * noise
+    return _with_buttons(observer, stimulus, rng)
+
+
+def edge_case(strategy: str, rng: np.random.Generator) -> tuple[CausalInference, Array, Array]:
+    """The same on the gate's edge, up to 100 deviations from the prior, where it is steepest."""
+    first, second, prior_sd = 10 ** rng.uniform(-1, 1, 3)
+    p_common = 1 / (1 + 10 ** rng.uniform(-3, 3))
+    observer = CausalInference((first, second), prior_sd, p_common, 0, strategy)
+    own = 10 ** rng.uniform(0, 2) * np.hypot(first, prior_sd)
+    x = np.array([[own, -own], [own, 0], [own, own]])
+    others = np.roots(np.polyfit(x[:, 1], observer.log_odds_common(x), 2)).real
+    return _with_buttons(observer, rng.normal([own, rng.choice(others)], observer.noise), rng)
+
+
+def _with_buttons(
+    observer: CausalInference, stimulus: Array, rng: np.random.Generator
+) -> tuple[CausalInference, Array, Array]:
     # Buttons far from every estimate would make the problem trivial.
     estimates = observer.estimate(observer.measure(np.tile(stimulus, (4, 1)), rng), rng)
     return observer, stimulus, np.unique(estimates)

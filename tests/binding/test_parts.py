@@ -16,7 +16,9 @@ from cuelab.binding.causal.likelihood.parts import MOST_CHANGE, Interval, Parts
 from cuelab.binding.causal.likelihood.quadrature import hermite
 
 # Whole and half numbers, so that ends often tie.
-ENDS = st.lists(st.integers(-6, 6).map(lambda x: x / 2), min_size=1, max_size=2)
+END = st.integers(-6, 6).map(lambda x: x / 2)
+# Two ends in the wrong order are an empty interval. A line that folds has more.
+ENDS = st.lists(END, min_size=1, max_size=2) | st.lists(END, min_size=3, max_size=6).map(sorted)
 INTERVALS = st.lists(st.tuples(ENDS, st.booleans()), min_size=1, max_size=3)
 CENTRE, SD = np.array([0.3]), np.array([1.4])
 
@@ -27,7 +29,10 @@ def parts_of(intervals):
 
 def naive(intervals, weight):
     def allowed(x):
-        return all((ends[0] < x < [*ends, np.inf][1]) != outside for ends, outside in intervals)
+        def inside(ends):
+            return any(a < x < b for a, b in zip(ends[::2], [*ends[1::2], np.inf], strict=False))
+
+        return all(inside(ends) != outside for ends, outside in intervals)
 
     def density(x):
         return norm.pdf(x, CENTRE[0], SD[0]) * weight((x - CENTRE[0]) / SD[0])

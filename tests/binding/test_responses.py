@@ -6,7 +6,7 @@ from scipy.special import ndtr
 
 from cuelab.binding import CausalInference
 from cuelab.binding.causal.inference import STRATEGIES
-from cuelab.binding.causal.quadrature import gaussian_means
+from cuelab.binding.causal.likelihood import quadrature
 from tests.binding import lattice
 
 NOISE = lattice.fibonacci_noise(24)
@@ -18,11 +18,12 @@ def observer(request):
     return CausalInference((9.2, 2.14), 12.3, 0.6, strategy=request.param)
 
 
+@pytest.mark.parametrize("draw", [lattice.random_case, lattice.edge_case])
 @pytest.mark.parametrize("strategy", STRATEGIES)
-def test_random_observers_are_within_a_thousandth_of_the_lattice(strategy):
+def test_random_observers_are_within_a_thousandth_of_the_lattice(strategy, draw):
     rng = np.random.default_rng(0)
     for _ in range(60):
-        case = lattice.random_case(strategy, rng)
+        case = draw(strategy, rng)
         assert max(lattice.errors(*case, NOISE)) < 1e-3, case
 
 
@@ -80,6 +81,10 @@ def test_an_estimate_stuck_between_two_buttons_goes_to_either(observer):
 
 @pytest.mark.parametrize("edge", [-2.0, 0.0, 0.003, 0.77, 1.999])
 def test_the_quadrature_finds_a_step_wherever_it_is(edge):
-    centres = np.array([-1.0, 0.3, 2, 500])
-    means = gaussian_means(lambda points: 1.0 * (points < edge), centres)
-    assert means == pytest.approx(ndtr(edge - centres), abs=5e-4)
+    def step(trial, t):
+        return (np.where(t < edge, -t * t / 2, quadrature.IMPOSSIBLE),) * 2
+
+    edges, rule = np.array([[-5.0], [0], [2], [5]]), quadrature.ABSOLUTE
+    panels, logs = quadrature.refine(step, edges, rule)
+    area = rule.weights @ np.exp(logs) @ panels.placed(edges, rule)[1]
+    assert area / np.sqrt(2 * np.pi) == pytest.approx(ndtr(edge), abs=5e-4)

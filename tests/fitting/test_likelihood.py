@@ -12,13 +12,16 @@ from scipy.stats import multivariate_normal, norm
 from cuelab import binding, fitting
 from cuelab.binding.causal.likelihood import blocks
 from cuelab.binding.causal.likelihood.geometry import Answers
+from cuelab.binding.causal.likelihood.quadrature import FAR
 from cuelab.fitting.models.interface import EXTRAS
 from cuelab.fitting.objective import Objective
 from cuelab.fitting.parameters import parameters_of
 from cuelab.fitting.subject import arrange
+from tests.binding import lattice
 from tests.fitting.observers import BUTTONS, OBSERVER, score, subject
 from tests.fitting.reference import brute_force, scattered
 
+NOISE = lattice.fibonacci_noise(24)
 BOTH = ["report_sound", "report_light"]
 TASKS = {
     "both reports": (BOTH, None),
@@ -80,8 +83,39 @@ def test_buttons_far_from_the_mean_of_the_prior_match_the_observer_of_the_book()
     keys = np.arange(-20.0, 6)
     trials = pd.DataFrame({"stimulus_sound": -16, "stimulus_light": 16, "report_light": keys})
     found = Objective(arranged(trials, keys), "averaging", [], values).log_likelihoods(values)
-    expected = observer.choice_probabilities([-16, 16], keys)[1]
+    expected = lattice.answers(observer, np.array([-16, 16]), keys, NOISE)[0][1]
     np.testing.assert_allclose(np.exp(found), expected, atol=1e-3)
+
+
+def test_two_buttons_match_the_lattice_where_an_averaged_estimate_folds_back():
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        observer, stimulus, keys = lattice.edge_case("averaging", rng)
+        x = stimulus + observer.noise * NOISE
+        pressed = abs(observer.estimate(x)[..., None] - keys).argmin(axis=-1)
+        expected = np.bincount(pressed @ [len(keys), 1], minlength=len(keys) ** 2) / len(x)
+        edges = np.r_[-FAR, (keys[1:] + keys[:-1]) / 2, FAR]
+        first, second = (
+            (edges[k], edges[k + 1]) for k in divmod(np.arange(len(expected)), len(keys))
+        )
+        block = blocks.Block(slice(None), None, Answers((None, None), (first, second), None))
+        settings = observer._settings(np.tile(stimulus, (len(expected), 1)))
+        found = blocks.log_likelihood("averaging", block, settings)
+        np.testing.assert_allclose(np.exp(found), expected, atol=5e-3)
+
+
+@pytest.mark.parametrize("prior_mean", [-110, -400])
+def test_the_gradient_holds_where_matching_s_gate_is_steep(prior_mean):
+    observer = binding.CausalInference((8, 2.5), 10, 0.5, prior_mean)
+    sound = np.arange(-150.0, 1500, 15)
+    settings = observer._settings(np.c_[sound, np.full_like(sound, 5)])
+    choice = np.full_like(sound, -FAR), observer.fused(settings[:2].T).mean
+    block = blocks.Block(slice(None), None, Answers((None, None), (choice, None), True))
+    logs, slopes = blocks.score("matching", block, settings)
+    step = 1e-4 * np.random.default_rng(0).normal(size=(len(settings), 1))
+    up, down = (blocks.log_likelihood("matching", block, settings + x) for x in (step, -step))
+    likely = logs > -7
+    np.testing.assert_allclose((slopes * step).sum(0)[likely], (up - down)[likely] / 2, 0.02, 1e-6)
 
 
 @pytest.mark.parametrize("prior_sd", [0.15, 0.3, 0.6, 1.2])
@@ -94,7 +128,8 @@ def test_a_choice_under_a_very_narrow_prior_matches_the_observer_of_the_book(pri
     trials = pd.DataFrame(stimuli, columns=["stimulus_sound", "stimulus_light"])
     rows = arranged(trials.assign(choice_sound=1))
     found = Objective(rows, "averaging", [], values).log_likelihoods(values)
-    expected = observer.choice_probabilities(rows.stimulus.T, [-1, 1])[:, 0, 1]
+    sides = np.array([-1, 1])
+    expected = [lattice.answers(observer, x, sides, NOISE)[0][0, 1] for x in rows.stimulus.T]
     np.testing.assert_allclose(np.exp(found), expected, atol=1e-3)
 
 
@@ -105,7 +140,9 @@ def test_matching_keeps_its_accuracy_where_the_gate_s_edge_is_steep(prior_mean):
     trials = pd.DataFrame({"stimulus_sound": np.arange(-150.0, 1500, 5), "stimulus_light": 5})
     rows = arranged(trials.assign(same=1))
     found = Objective(rows, "matching", [], values).log_likelihoods(values)
-    np.testing.assert_allclose(np.exp(found), observer.same_probability(rows.stimulus.T), atol=1e-3)
+    x = rows.stimulus.T[:, None] + observer.noise * lattice.fibonacci_noise(21)
+    expected = observer.probability_common(x).mean(axis=1)
+    np.testing.assert_allclose(np.exp(found), expected, atol=1e-3)
 
 
 def test_fused_reports_share_their_measurements():
@@ -137,7 +174,7 @@ def test_a_lone_cue_with_a_bias_a_gain_growing_noise_and_lapses():
 @pytest.mark.parametrize("model", ["averaging", "selection", "matching"])
 def test_one_button_matches_the_observer_of_the_book(model):
     observer = binding.CausalInference((8, 2.5), 15, 0.55, 2, model)
-    expected = observer.choice_probabilities([-5, 5], BUTTONS)[0]
+    expected = lattice.answers(observer, np.array([-5, 5]), np.array(BUTTONS), NOISE)[0][0]
     trials = pd.DataFrame({"stimulus_sound": -5, "stimulus_light": 5, "report_sound": BUTTONS})
     found = Objective(arranged(trials, BUTTONS), model, [], OBSERVER).log_likelihoods(OBSERVER)
     np.testing.assert_allclose(np.exp(found), expected, atol=5e-4)

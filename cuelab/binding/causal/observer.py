@@ -10,7 +10,7 @@ from scipy.special import expit, logit, ndtr
 
 from cuelab.binding.causal import inference
 from cuelab.binding.causal.inference import STRATEGIES, Explanations, Gate, Pair, Weights
-from cuelab.binding.causal.responses import Slices
+from cuelab.binding.causal.likelihood import blocks, tables
 from cuelab.core import checks
 from cuelab.core.checks import Array
 from cuelab.core.gaussian import normal
@@ -19,6 +19,8 @@ from cuelab.core.gaussian import normal
 MAX_RATIO = 1e50
 #: How many standard deviations from the prior's mean the probabilities of answers stay accurate.
 MAX_DEVIATIONS = 1e6
+#: A probability that is sure to be this near to 0 or 1 needs no integral.
+CERTAIN = 3e-5
 
 
 class Component(NamedTuple):
@@ -148,7 +150,7 @@ class CausalInference:
         below = np.zeros((len(conditions), 2, len(buttons) + 1))
         below[..., -1] = 1
         if len(edges) and len(conditions):
-            below[..., 1:-1] = self._below(edges, conditions).clip(0, 1)
+            below[..., 1:-1] = self._below(edges, conditions)
         chances = np.diff(np.maximum.accumulate(below, axis=-1))
         return chances[..., ordered.searchsorted(buttons)].reshape(*stimuli.shape, len(buttons))
 
@@ -166,11 +168,8 @@ class CausalInference:
         if self._undisturbed or not stimuli.size:
             chance = self.p_common if self.strategy == "matching" else self.p_common > 0.5
             return np.full(stimuli.shape[:-1], float(chance))
-        # The answer varies most gently along the more precise measurement, so integrate that.
-        cue, scaled = int(np.argmax(self.noise)), self._in_noise_units(stimuli.reshape(-1, 2))
-        return (
-            self._slices(cue).same(scaled[:, [cue, 1 - cue]]).clip(0, 1).reshape(stimuli.shape[:-1])
-        )
+        chances = tables.same(self.strategy, self._settings(stimuli.reshape(-1, 2)))
+        return chances.reshape(stimuli.shape[:-1])
 
     @property
     def _undisturbed(self) -> bool:
@@ -197,37 +196,35 @@ class CausalInference:
     def _explained(self, centred: Pair) -> Explanations:
         return inference.explain(centred, self._weights, self.prior_mean)
 
-    def _slices(self, cue: int) -> Slices:
-        return Slices(cue, self.noise, self._weights, self._gate, self.strategy)
-
-    def _in_noise_units(self, conditions: Array) -> Array:
-        centred = conditions - self.prior_mean
-        near = abs(centred) <= MAX_DEVIATIONS * np.hypot(self.noise, self.prior_sd)
+    def _settings(self, conditions: Array) -> Array:
+        """The observer in each condition, as the likelihood takes it."""
+        reach = MAX_DEVIATIONS * np.hypot(self.noise, self.prior_sd)
         allowed = f"within {MAX_DEVIATIONS:g} standard deviations of prior_mean"
-        checks.require("stimuli", conditions, near, allowed)
-        return centred / self.noise
+        checks.require("stimuli", conditions, abs(conditions - self.prior_mean) <= reach, allowed)
+        noise, prior = np.array(self.noise)[:, None], (self.prior_sd, self.prior_mean)
+        return blocks.settings_of(conditions.T, noise, *prior, logit(self.p_common))
 
     def _below(self, edges: Array, conditions: Array) -> Array:
         """Probability that each estimate is below each edge, (conditions, 2, edges)."""
-        if not self._undisturbed:
-            levels = edges - self.prior_mean
-            scaled = self._in_noise_units(conditions)
-            first = self._slices(0).below(levels, scaled)
-            return np.stack([first, self._slices(1).below(levels, scaled[:, ::-1])], axis=1)
-        if self.strategy == "matching":
-            fused, separate = (self._below_if_linear(w, edges, conditions) for w in (1, 0))
-            return self.p_common * fused + (1 - self.p_common) * separate
         weight = self.p_common if self.strategy == "averaging" else float(self.p_common > 0.5)
-        return self._below_if_linear(weight, edges, conditions)
+        fused, separate, below = self._below_if_linear(np.array([1, 0, weight]), edges, conditions)
+        if not self._undisturbed:
+            # An estimate lies between those two, so it is on any side of an edge that both are on.
+            doubt = np.minimum(fused + separate, 2 - fused - separate) > CERTAIN
+            condition, cue, edge = np.nonzero(doubt)
+            settings = self._settings(conditions)[:, condition]
+            below[doubt] = tables.below(self.strategy, settings, cue, edges[edge])
+        elif self.strategy == "matching":
+            return self.p_common * fused + (1 - self.p_common) * separate
+        return below
 
-    def _below_if_linear(self, weight: float, edges: Array, conditions: Array) -> Array:
-        """The same for a fixed weight on fusion, under which the estimates are Gaussian."""
-
-        def blend(x: Array) -> Array:
-            return inference.explain((x[:, 0], x[:, 1]), self._weights, 0.0).blend(weight)
-
-        spread = np.hypot(*blend(np.diag(np.where(np.isinf(self.noise), 0, self.noise))))[:, None]
-        gap = edges - self.prior_mean - blend(conditions - self.prior_mean)[..., None]
+    def _below_if_linear(self, weights: Array, edges: Array, conditions: Array) -> Array:
+        """The same for each of some fixed weights on fusion, under which estimates are Gaussian."""
+        steps = np.diag(np.where(np.isinf(self.noise), 0, self.noise))
+        x = np.vstack([steps, conditions - self.prior_mean])
+        found = inference.explain((x[:, 0], x[:, 1]), self._weights, 0.0).blend(weights[:, None])
+        spread = np.hypot(found[:, :1], found[:, 1:2])[..., None]
+        gap = edges - self.prior_mean - found[:, 2:, :, None]
         # An estimate with no spread that sits on an edge goes to either button equally often.
         certain = np.where(gap == 0, 0, np.copysign(np.inf, gap))
         return ndtr(np.divide(gap, spread, out=certain, where=spread > 0))

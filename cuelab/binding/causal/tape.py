@@ -121,6 +121,13 @@ def all_plain(x: Any, dtype: type = float) -> Any:
     return x.astype(dtype, copy=False) if getattr(x, "dtype", None) == np.float64 else x
 
 
+def all_taken(x: Any, index: Value) -> Any:
+    """Nested tuples, with the items at `index` of each vector that they hold."""
+    if isinstance(x, tuple):
+        return tuple.__new__(type(x), [all_taken(each, index) for each in x])
+    return take(x, index) if np.ndim(plain(x)) else x
+
+
 def jointly(result: Array, inputs: Sequence[Value], rule: Callable[[Array], list[Array]]) -> Value:
     """Record a step whose `rule` gives the gradients of all its `inputs` at once."""
     found: list[Array] = []

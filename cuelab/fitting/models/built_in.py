@@ -166,12 +166,10 @@ class FastLikelihood:
 
     def settings(self, measured: Measurements, values: Values) -> Array:
         """What the parameters come to on each row, as `blocks` takes them."""
-        settings, gate = np.empty((blocks.N_SETTINGS, len(self.subject.count))), self.model.gate
-        settings[MEAN : MEAN + 2], settings[NOISE : NOISE + 2] = measured
-        settings[PRIOR_SD], settings[PRIOR_MEAN] = values["prior_sd"], values["prior_mean"]
-        settings[MOTOR_SD] = values.get("motor_sd", self.subject.scale)
-        settings[BINDING] = gate.setting(values.get(gate.name, 0.5)) if gate else 0
-        return settings
+        gate, prior = self.model.gate, (values["prior_sd"], values["prior_mean"])
+        binding = gate.setting(values.get(gate.name, 0.5)) if gate else 0
+        motor_sd = values.get("motor_sd", self.subject.scale)
+        return blocks.settings_of(measured.mean, measured.noise, *prior, binding, motor_sd)
 
 
 FUSION, SEGREGATION = BuiltIn(fusion, always_same=True), BuiltIn(segregation, always_same=False)

@@ -13,11 +13,12 @@ import numpy as np
 from cuelab.binding.causal import tape
 from cuelab.binding.causal.inference import Pair
 from cuelab.binding.causal.likelihood import quadrature
-from cuelab.binding.causal.likelihood.cuts import cuts
-from cuelab.binding.causal.likelihood.lines import Lines, crossings, heights, linearised, polished
+from cuelab.binding.causal.likelihood.cuts import cuts, nearby_cuts
+from cuelab.binding.causal.likelihood.lines import Lines, heights, linearised
 from cuelab.binding.causal.likelihood.parts import Interval, Parts
 from cuelab.binding.causal.likelihood.plane import Linear, RuledPlane
-from cuelab.binding.causal.likelihood.quadrature import Index
+from cuelab.binding.causal.likelihood.quadrature import ABSOLUTE, NEARBY, REACH, RELATIVE, Index
+from cuelab.binding.causal.likelihood.roots import DIRECTIONS, crossings, polished
 from cuelab.binding.causal.tape import Value, plain
 from cuelab.core.checks import Array
 
@@ -26,6 +27,8 @@ from cuelab.core.checks import Array
 LEAST_RATE = 1e-20
 #: While the bend is below each bound: the nodes on a line for two reports alone, and otherwise.
 ORDERS = ((0.25, 3, 4), (0.5, 5, 7), (np.inf, 9, 11))
+#: Single precision serves a probability while the estimates are within this many blurs of a limit.
+SINGLE = 300
 
 _CONSTANT = np.array([[1.0], [0.0], [0.0]])
 
@@ -41,7 +44,7 @@ class Integrand(NamedTuple):
     #: The same from each end of its `bounds`, in units of u.
     gaps: tuple[tuple[Linear, Linear], ...]
     #: For each bound: which gaps are its ends, and whether the estimate lay outside them.
-    bounds: tuple[tuple[slice, Array], ...]
+    bounds: tuple[tuple[range, Array], ...]
     same: Value
 
     @classmethod
@@ -54,19 +57,21 @@ class Integrand(NamedTuple):
                 errors.append(((separate - report * _CONSTANT) / unit, pull / unit))
             if cue in plane.bounds:
                 (ends, outside), unit = plane.bounds[cue], plain(separate)[2]
-                bounds.append((slice(len(gaps), len(gaps) + len(ends)), outside))
+                bounds.append((range(len(gaps), len(gaps) + len(ends)), outside))
                 pull = pull / unit
                 gaps += [((separate - end * _CONSTANT) / unit, pull) for end in ends]
         outside = None if same is None else np.full(len(plain(plane.gate.height)), same)
         rest = tuple(errors), tuple(gaps), tuple(bounds), outside
         return cls(plane.gate.height, plane.along, plane.across, *rest)
 
-    def roughly(self, trial: Index, t: Array) -> tuple[Array, Array]:
+    def roughly(self, trial: Index, t: Array, reach: float = REACH) -> tuple[Array, Array]:
         """Its log, with the reports taken as Gaussian in u; and the roots and those Gaussians."""
         t = t.astype(self.height.dtype)
         errors, gaps = self._lines(trial, t)
-        roots = crossings(gaps) if self.gaps else np.empty((2, 0, *t.shape), t.dtype)
-        parts = self._allowed(gaps, roots[0], trial)
+        passes = crossings(gaps, reach) if self.gaps else np.empty((2, 1, 0, *t.shape), t.dtype)
+        parts = self._allowed(gaps, passes[0], trial)
+        # Folds are rare, so their roots are found again rather than kept.
+        roots = passes[:, 0] if len(passes[0]) == 1 else passes[:, 0] * np.nan
         logs = -0.5 * np.square(t)
         if parts and not self.errors:
             return logs + quadrature.log(parts.mass()), roots
@@ -78,8 +83,14 @@ class Integrand(NamedTuple):
     def exactly(self, trial: Index, t: Value, found: Array, order: int) -> Value:
         """Its log. `found` is what `roughly` found on the same lines."""
         (errors, gaps), found = self._lines(trial, t), found.astype(float)
-        roots = [polished(gaps.only(k), *found[:, k]) for k in range(len(self.gaps))]
-        parts = self._allowed(gaps, roots, trial)
+        rough = found[:, None, : len(self.gaps)]
+        if np.isnan(rough[0, :, :, 0]).any():
+            rough = crossings(gaps.mapped(plain), REACH)
+        passes = [
+            [polished(gaps.only(k), u[k], error[k], direction) for k in range(len(u))]
+            for u, error, direction in zip(*rough, DIRECTIONS, strict=False)
+        ]
+        parts = self._allowed(gaps, passes, trial)
         logs = -0.5 * np.square(t)
         if parts and not self.errors:
             return logs + quadrature.log(parts.mass())
@@ -102,9 +113,12 @@ class Integrand(NamedTuple):
         along = on_line(self.along)
         return lines(self.errors), lines(self.gaps)
 
-    def _allowed(self, lines: Lines, roots: Value, trial: Index) -> Parts | None:
-        """The one or two intervals of u that give the buttons, the choices and `same`."""
-        intervals = [Interval(roots[own], outside[trial]) for own, outside in self.bounds]
+    def _allowed(self, lines: Lines, passes: Value, trial: Index) -> Parts | None:
+        """The intervals of u that give the buttons, the choices and `same`."""
+        intervals = [
+            Interval([roots[end] for end in own for roots in passes], outside[trial])
+            for own, outside in self.bounds
+        ]
         if self.same is not None:
             half, rate = tape.root(-lines.level), np.maximum(lines.along[1], LEAST_RATE)
             gate = (half + lines.along[0]) / -rate, (half - lines.along[0]) / rate
@@ -117,8 +131,8 @@ def log_likelihood(plane: RuledPlane) -> Value:
     integrand, edges = Integrand.of(plane), cuts(plane)
     # The first pass only places the nodes, so single precision is enough.
     rough = tape.all_plain(integrand, np.float32).roughly
-    panels, found = quadrature.refine(rough, plain(edges))
-    t, widths = panels.rule(edges)
+    panels, found = quadrature.refine(rough, plain(edges), RELATIVE)
+    t, widths = panels.placed(edges, RELATIVE)
 
     # How fast the log odds change along a line sets how far the estimates bend.
     centre, per_t, per_u = plain(plane.along)
@@ -126,6 +140,23 @@ def log_likelihood(plane: RuledPlane) -> Value:
     fewest = len(integrand.errors) == 2 and integrand.same is None
     order = next(few if fewest else more for bound, few, more in ORDERS if not bend >= bound)
     logs = integrand.exactly(panels.trial, t, found, order) + np.log(widths)
-    total = quadrature.log_sum_by(panels.trial, logs, quadrature.PANEL_WEIGHTS, len(centre))
+    total = quadrature.log_sum_by(panels.trial, logs, RELATIVE.weights, len(centre))
     per_report = np.log(plane.setting.motor_sd * tape.ROOT_TWO_PI)
     return total - (len(integrand.errors) * per_report + np.log(tape.ROOT_TWO_PI))
+
+
+def log_probability(plane: RuledPlane) -> Array:
+    """The same for choices, in one pass, with a bound on the error in the probability itself."""
+    integrand = Integrand.of(plane)
+    linear = [x for separate, pull in integrand.gaps for x in (separate, separate + pull)]
+    edges = nearby_cuts(linear)
+    if max(abs(x).max() for x in linear) < SINGLE:
+        integrand = tape.all_plain(integrand, np.float32)
+
+    def twice(trial: Index, t: Array) -> tuple[Array, Array]:
+        logs, _ = integrand.roughly(trial, t, NEARBY)
+        return logs, logs
+
+    panels, logs = quadrature.refine(twice, edges, ABSOLUTE)
+    logs = logs + np.log(panels.placed(edges, ABSOLUTE)[1] / tape.ROOT_TWO_PI)
+    return quadrature.log_sum_by(panels.trial, logs, ABSOLUTE.weights, edges.shape[1])

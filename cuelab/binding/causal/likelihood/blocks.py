@@ -9,6 +9,7 @@ from cuelab.binding.causal import inference, tape
 from cuelab.binding.causal.likelihood import averaging, branches
 from cuelab.binding.causal.likelihood.geometry import Answers, Setting
 from cuelab.binding.causal.likelihood.plane import ruled
+from cuelab.binding.causal.likelihood.quadrature import NEARBY, REACH
 from cuelab.binding.causal.tape import Value
 from cuelab.core import checks
 from cuelab.core.checks import Array
@@ -27,18 +28,33 @@ class Block(NamedTuple):
     answers: Answers
 
 
+def settings_of(
+    mean: Array, noise: Value, prior_sd: Value, centre: Value, binding: Value, motor_sd: Value = 1.0
+) -> Array:
+    """The settings (8, trials). The measurements' `mean` and `noise` are (2, trials)."""
+    settings = np.empty((N_SETTINGS, mean.shape[1]))
+    settings[MEAN : MEAN + 2], settings[NOISE : NOISE + 2] = mean, noise
+    settings[PRIOR_SD], settings[PRIOR_MEAN] = prior_sd, centre
+    settings[BINDING], settings[MOTOR_SD] = binding, motor_sd
+    return settings
+
+
 def score(model: str, block: Block, settings: Array) -> tuple[Array, Array]:
     """Each trial's log likelihood with no lapses (trials,), and its derivatives (8, trials)."""
     return tape.differentiated(partial(log_likelihood, model, block), settings)
 
 
-def log_likelihood(model: str, block: Block, settings: Value) -> Value:
-    """Each trial's log likelihood with no lapses, from `settings` of shape (8, trials)."""
+def log_likelihood(model: str, block: Block, settings: Value, absolute: bool = False) -> Value:
+    """Each trial's log likelihood with no lapses, from `settings` of shape (8, trials).
+
+    With `absolute`, the error in a choice's probability is bounded, and not that in its logarithm.
+    """
     checks.one_of("model", model, RULES)
     first, second, first_noise, second_noise, prior_sd, centre, binding, motor_sd = settings
     noise, answers = (first_noise, second_noise), _centred(block.answers, centre)
     weights = inference.weights(noise, prior_sd)
-    setting = Setting((first - centre, second - centre), noise, weights, motor_sd)
+    reach = NEARBY if absolute else REACH
+    setting = Setting((first - centre, second - centre), noise, weights, motor_sd, reach)
     each = np.zeros_like(tape.plain(settings[0]))
     asked = answers.about(0) or answers.about(1)
     if not asked and answers.same is None:  # The only button rules nothing out.
@@ -53,7 +69,8 @@ def log_likelihood(model: str, block: Block, settings: Value) -> Value:
         return branches.gated(setting, answers, inference.criterion_gate(binding))
     gate = inference.bayesian_gate(noise, prior_sd, binding)
     if model == "averaging" and asked:
-        return averaging.log_likelihood(ruled(setting, answers, gate))
+        integral = averaging.log_probability if absolute else averaging.log_likelihood
+        return integral(ruled(setting, answers, gate))
     return branches.gated(setting, answers, gate, soft=model == "matching")
 
 

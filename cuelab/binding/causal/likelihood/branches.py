@@ -7,6 +7,7 @@ coordinate needs nodes.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,15 +17,20 @@ from cuelab.binding.causal.inference import Gate, Pair, inner
 from cuelab.binding.causal.likelihood import quadrature
 from cuelab.binding.causal.likelihood.geometry import Answers, Setting
 from cuelab.binding.causal.likelihood.parts import Interval, Parts
-from cuelab.binding.causal.likelihood.quadrature import FAR, REACH, Limits, gaussian_rule, overlap
+from cuelab.binding.causal.likelihood.quadrature import FAR, Limits, gaussian_rule, overlap
 from cuelab.binding.causal.tape import Value, expit, plain
 from cuelab.core.checks import Array
 
-ORDER = 16
+# docs/likelihood.md gives the reason for each number.
+#: The nodes on each piece, for a hard gate; and each way, for a drawn one that is steep.
+ORDER, STEEP_ORDER = 16, 24
 #: A drawn gate's nodes: along it; and across it, while the log odds change slower than each bound.
-ALONG_ORDER, ACROSS_ORDERS = 12, ((4, 24), (6.5, 64), (np.inf, 160))
-#: An edge that is steeper falls between any nodes, and is all but that of a hard gate.
-HARD = 14
+ALONG_ORDER, ACROSS_ORDERS = 12, ((3.7, 24), (np.inf, 64))
+#: It is steep if they change faster than the first across it, or its chance jumps by the second
+#: between two nodes along it, in standard scores.
+STEEP_ACROSS, STEEP_ALONG = 6.5, 1.1
+#: An edge that sweeps the inner coordinate faster than each rate is cut where it passes that place.
+SWEEPS = ((1.2, 0), (4, -3), (4, 3))
 
 
 class Coordinate(NamedTuple):
@@ -51,6 +57,7 @@ class Plane(NamedTuple):
     inner: Pair
     outer_limits: Limits | None
     inner_limits: Limits | None
+    reach: float
 
 
 def lone(setting: Setting, answers: Answers, cue: int) -> Value:
@@ -75,7 +82,7 @@ def gated(setting: Setting, answers: Answers, gate: Gate, soft: bool = False) ->
     for common, branch in ((True, _fused_plane), (False, _separate_plane)):
         if answers.same in (None, common):
             evidence, plane = branch(setting, answers, gate)
-            terms.append(evidence + chance(plane, gate, common))
+            terms.append(evidence + quadrature.log(chance(plane, gate, common)))
     return np.logaddexp(*terms) if len(terms) == 2 else terms[0]
 
 
@@ -116,7 +123,8 @@ def _fused_plane(setting: Setting, answers: Answers, gate: Gate) -> tuple[Value,
     centre = setting.mean[0] + shift, setting.mean[1] + shift
     step, apart = estimate.sd / total, np.hypot(*setting.noise) / total
     across = weights[1] * apart, -weights[0] * apart
-    return estimate.evidence, Plane(centre, (step, step), across, estimate.limits, None)
+    plane = Plane(centre, (step, step), across, estimate.limits, None, setting.reach)
+    return estimate.evidence, plane
 
 
 def _separate_plane(setting: Setting, answers: Answers, gate: Gate) -> tuple[Value, Plane]:
@@ -132,18 +140,22 @@ def _separate_plane(setting: Setting, answers: Answers, gate: Gate) -> tuple[Val
             (tape.where(second_cue, b[0], a[0]), tape.where(second_cue, b[1], a[1]))
             for second_cue in (swap, ~swap)
         ]
-    plane = Plane((first.mean, second.mean), outer, across, *limits)
+    plane = Plane((first.mean, second.mean), outer, across, limits[0], limits[1], setting.reach)
     return first.evidence + second.evidence, plane
 
 
-def _chance_of_passing(plane: Plane, gate: Gate, common: bool) -> Value:
-    """Log probability of lying within the limits, and inside the gate or else outside it."""
+def _chance_of_passing(plane: Plane, gate: Gate, common: bool, soft: bool = False) -> Value:
+    """Probability of lying within the limits, and inside the gate or else outside it.
+
+    If `soft`, the side is drawn, with nodes that crowd towards the gate's edges.
+    """
     *axes, slope = gate.facing(plane.inner)
     along, across = ([inner(line, x) for x in (plane.centre, plane.outer)] for line in axes)
     count = len(plain(slope))
-    allowed = plane.inner_limits and Interval.between(*plane.inner_limits, REACH)
+    allowed = plane.inner_limits and Interval.between(*plane.inner_limits, plane.reach)
     limits = allowed.ends if allowed else ()
-    cuts = _cuts(plain(gate.height), _plain(along), _plain(across), plain(slope), limits)
+    shape = plain(gate.height), _plain(along), _plain(across), plain(slope)
+    cuts = _cuts(*shape, limits, plane.reach)
     low, high = overlap((cuts[:-1], cuts[1:]), plane.outer_limits or (-FAR, FAR))
     pieces = np.flatnonzero(plain(high) > plain(low))
     trial = pieces % count
@@ -151,65 +163,90 @@ def _chance_of_passing(plane: Plane, gate: Gate, common: bool) -> Value:
     def of(x: Value) -> Value:
         return tape.take(x, trial)
 
-    nodes, weights, share = gaussian_rule((tape.take(low, pieces), tape.take(high, pieces)), ORDER)
-    half = tape.root(of(gate.height) + np.square(of(along[0]) + of(along[1]) * nodes))
-    half = half / of(slope)
+    piece = tape.take(low, pieces), tape.take(high, pieces)
+    nodes, weights, share = gaussian_rule(piece, STEEP_ORDER if soft else ORDER)
+    crest, rate = of(gate.height) + np.square(of(along[0]) + of(along[1]) * nodes), of(slope)
+    half = tape.root(crest) / rate
     middle = -of(across[0] / slope) - of(across[1] / slope) * nodes
-    intervals = [Interval((middle - half, middle + half), outside=not common)]
-    if allowed:
-        intervals.append(Interval([*map(of, limits)], of(allowed.outside)))
-    chance = share * tape.dot(weights, Parts(intervals).mass())
-    return quadrature.log(tape.sum_by(trial, chance, count))
+    inside = middle - half, middle + half
+    if soft:
+        chance, within = 0.0, tape.all_taken(plane.inner_limits, trial)
+        for side in pairwise((-FAR, *inside, FAR)):
+            places, shares, mass = gaussian_rule(overlap(within, side), STEEP_ORDER)
+            fall = np.square(rate * (places - middle))
+            chance += mass * tape.dot(shares, expit(crest - fall if common else fall - crest))
+    else:
+        intervals = [Interval(inside, outside=not common)]
+        if allowed:
+            intervals.append(Interval([*map(of, limits)], of(allowed.outside)))
+        chance = Parts(intervals).mass()
+    return tape.sum_by(trial, share * tape.dot(weights, chance), count)
 
 
 def _cuts(
-    height: Array, along: Pair, across: Pair, slope: Array, inner_limits: Sequence[Value]
+    height: Array, along: Pair, across: Pair, slope: Array, limits: Sequence[Value], reach: float
 ) -> Array:
     """The sorted values of the outer coordinate at which its integrand bends or climbs steeply.
 
-    They are where the gate closes, where its edge crosses an inner limit, and where an edge that
-    is steep sweeps over the middle of the inner coordinate.
+    They are where the gate closes, where its edge crosses one of the inner `limits`, and where a
+    steep edge sweeps over the inner coordinate.
     """
     ends = np.full_like(height, FAR)
     cuts = [-ends, ends]
     if along[1].any():  # A criterion never closes.
         waist, rate = tape.root(-height), np.where(along[1] == 0, 1 / FAR, along[1])
         cuts += [(-waist - along[0]) / rate, (waist - along[0]) / rate]
-    steep = abs(along[1]) + abs(across[1]) > 1.2 * slope
-    for level in (np.where(steep, 0, FAR), *map(plain, inner_limits)):
+    sweep = (abs(along[1]) + abs(across[1])) / slope
+    levels = [np.where(sweep > least, at, FAR) for least, at in SWEEPS if sweep.max() > least]
+    for level in (*levels, *map(plain, limits)):
         # The roots of a o² + 2 b o + c, in the form that stays accurate when a is zero.
-        offset = across[0] + slope * level.clip(-REACH, REACH)
+        offset = across[0] + slope * level.clip(-reach, reach)
         a, b = along[1] ** 2 - across[1] ** 2, along[0] * along[1] - offset * across[1]
         c = height + along[0] ** 2 - offset**2
         q = -b - np.copysign(tape.root(b * b - a * c), b)
-        real = (b * b > a * c) & (abs(level) < REACH)
+        real = (b * b > a * c) & (abs(level) < reach)
         cuts += [
             np.divide(q, a, out=ends.copy(), where=real & (a != 0)),
             np.divide(c, q, out=ends.copy(), where=real),
         ]
     edges = np.sort(cuts, axis=0)
-    return np.where(abs(edges) > REACH, np.sign(edges) * FAR, edges)
+    return np.where(abs(edges) > reach, np.sign(edges) * FAR, edges)
 
 
 def _chance_of_drawing(plane: Plane, gate: Gate, common: bool) -> Value:
-    """Log probability of lying within the limits, and of drawing that branch."""
+    """Probability of lying within the limits, and of drawing that branch."""
     *axes, slope = gate.facing(plane.inner)
     outer, outer_weights, outer_share = gaussian_rule(plane.outer_limits, ALONG_ORDER)
     along, across = (inner(line, plane.centre) + inner(line, plane.outer) * outer for line in axes)
     crest = gate.height + np.square(along)
-    # How fast the log odds change at the gate's edge, on each trial's middle line, if it is near.
-    half, rate = tape.root(plain(crest)[ALONG_ORDER // 2]), plain(slope)
-    near = abs(abs(plain(across)[ALONG_ORDER // 2]) - half) < 4 * rate
-    steepness = 2 * half * rate * near
-    steepest = steepness.max(initial=0, where=steepness < HARD)
+    rate, leap = _steepness(plain(crest), plain(across), plain(slope))
+    steep = (rate > STEEP_ACROSS) | (leap > STEEP_ALONG)
+    steepest = rate.max(initial=0, where=~steep)
     order = next(order for bound, order in ACROSS_ORDERS if steepest < bound)
     nodes, weights, share = gaussian_rule(plane.inner_limits, order)
     fall = np.square(across + tape.between_axes(slope * nodes))
     chance = tape.dot(weights, expit(crest - fall if common else fall - crest))
-    drawn = quadrature.log(outer_share * share * tape.dot(outer_weights, chance))
-    if (hard := steepness >= HARD).any():
-        return tape.where(hard, _chance_of_passing(plane, gate, common), drawn)
-    return drawn
+    drawn = outer_share * share * tape.dot(outer_weights, chance)
+    if not steep.any():
+        return drawn
+    # Such an edge could slip between the nodes, so cut the plane as for a hard gate.
+    trial = np.flatnonzero(steep)
+    plane, gate = tape.all_taken((plane, gate), trial)
+    cut = _chance_of_passing(plane, gate, common, soft=True)
+    return drawn * ~steep + tape.sum_by(trial, cut, len(steep))
+
+
+def _steepness(crest: Array, across: Array, slope: Array) -> tuple[Array, Array]:
+    """How fast the log odds change at the gate's edge, on each trial's middle line, if it is near;
+    and the largest change in the gate's chance from one line to the next, as a standard score."""
+    middle = ALONG_ORDER // 2
+    half = tape.root(crest[middle])
+    rate = 2 * half * slope * (abs(abs(across[middle]) - half) < 4 * slope)
+    crest, across = crest[2:-2], across[2:-2]  # The other lines weigh under 1e-4.
+    # A logistic function is like a Gaussian's integral, with a standard deviation of 1.7.
+    scores = (crest - np.square(across)) / np.sqrt(1.7**2 + np.square(2 * slope * across))
+    scores = np.minimum(np.maximum(scores, -3), 3)
+    return rate, abs(scores[1:] - scores[:-1]).max(axis=0)
 
 
 def _plain(pair: Sequence[Value]) -> Pair:

@@ -1,14 +1,15 @@
 """Where to cut the range of t into panels: wherever model averaging's integrand changes fast."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
 
 from cuelab.binding.causal import tape
-from cuelab.binding.causal.boundary import averaged_boundary, bisect
 from cuelab.binding.causal.inference import Pair, inner
-from cuelab.binding.causal.likelihood.plane import RuledPlane
-from cuelab.binding.causal.likelihood.quadrature import REACH
+from cuelab.binding.causal.likelihood.boundary import averaged_excess, bisect
+from cuelab.binding.causal.likelihood.plane import Linear, RuledPlane
+from cuelab.binding.causal.likelihood.quadrature import NEARBY, REACH
 from cuelab.binding.causal.tape import Value, plain
 from cuelab.core.checks import Array
 
@@ -26,7 +27,7 @@ USUAL, GATE_AT = (-6, -3, 0, 3, 6), (-3, 3.25)
 #: A limit or a report needs cuts if the estimate passes this many blurs in a unit of t.
 SHARP = 2
 #: Those cuts are this many blurs away.
-LIMIT_SIDES, REPORT_SIDES = (-3.5, 3.5), (-4.5, 0, 4.5)
+LIMIT_SIDES, REPORT_SIDES, NEARBY_SIDES = (-3.5, 3.5), (-4.5, 0, 4.5), (-2.5, 2.5)
 #: A usual cut is left out if another is nearer than this.
 CROWDED = 1
 #: The gate's vertex matters if it is within this many standard deviations of u.
@@ -48,6 +49,19 @@ def cuts(plane: RuledPlane) -> Value:
     found = np.sort(np.vstack([low, high, found, np.where(crowded, np.nan, usual)]), axis=0)
     found = np.fmax.accumulate(found[: (~np.isnan(found)).any(axis=1).sum()])
     return _carried(found, edges) if isinstance(edges, tape.Traced) else found
+
+
+def nearby_cuts(gaps: Sequence[Linear]) -> Array:
+    """Fewer cuts, for nodes that find any lone step. `gaps` are linear estimates less their limit.
+
+    A step of such an estimate, close beside one at the gate's edge, could still hide between nodes.
+    """
+    usual = np.linspace(-NEARBY, NEARBY, 4)[:, None].repeat(gaps[0].shape[1], axis=1)
+    steps = [
+        (np.outer(NEARBY_SIDES, per_u) - gap) / np.where(abs(per_t) > SHARP * per_u, per_t, np.nan)
+        for gap, per_t, per_u in gaps
+    ]
+    return np.sort(np.fmin(np.maximum(np.vstack([usual, *steps]), -NEARBY), NEARBY), axis=0)
 
 
 def _carried(found: Array, edges: Value) -> Value:
@@ -154,9 +168,13 @@ def _measurements(plane: RuledPlane, cue: int, target: Array) -> Pair:
     separate, fused = target / shrinkage[cue], (target - shares[1 - cue] * other) / shares[cue]
     # A sharp other cue puts `fused` far off, but outside the gate the estimate is the separate one.
     nearest = fused.clip(*log_odds.above(-CERTAIN))
-    bracket = np.minimum(separate, nearest), np.maximum(separate, nearest)
+    low, high = np.minimum(separate, nearest), np.maximum(separate, nearest)
+    if cue in plane.bounds:  # Far from the prior, the halvings would not narrow this enough.
+        own, reach = plane.setting.mean[cue], REACH * plane.setting.noise[cue]
+        low, high = (end.clip(own - reach, own + reach) for end in (low, high))
     weighed = log_odds._replace(height=log_odds.height + np.log(shares[cue] / shrinkage[cue]))
-    return point(averaged_boundary(weighed.at, separate, fused, *bracket, HALVINGS), other)
+    root = bisect(lambda x: averaged_excess(x, weighed.at(x), separate, fused), low, high, HALVINGS)
+    return point(root, other)
 
 
 def _corners(plane: RuledPlane) -> Pair:

@@ -20,6 +20,8 @@ class Setting(NamedTuple):
     noise: Pair
     weights: Weights
     motor_sd: Value
+    #: How many standard deviations from their means the measurements are followed closely.
+    reach: float
 
 
 class Answers(NamedTuple):

@@ -7,18 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cuelab.binding.causal import tape
-from cuelab.binding.causal.boundary import averaged_boundary
 from cuelab.binding.causal.inference import Pair
-from cuelab.binding.causal.likelihood.quadrature import REACH
 from cuelab.binding.causal.tape import Value, expit, plain
 from cuelab.core.checks import Array
 
-#: These leave a root within 1/128 of its bracket, and two steps of Newton's method do the rest.
-HALVINGS = 6
-#: How far single precision may misplace a root.
-ROUNDING = 1e-5
-#: The least slope that an estimate is taken to have, as a share of the fused and separate ones'.
-FLATTEST = 1e-3
 #: Gauss–Newton stops after this many steps; when one gains less than half a unit of χ²; or at a
 #: misfit of five standard deviations, where the line no longer counts.
 MOST_STEPS, SETTLED, RULED_OUT = 8, 0.5, 25
@@ -65,33 +57,6 @@ class Lines(NamedTuple):
             (change(a), change(b)) for a, b in (self.along, *self.separate, *self.pull)
         )
         return Lines(change(self.level), along, pairs[: len(self.pull)], pairs[len(self.pull) :])
-
-
-def crossings(lines: Lines) -> Array:
-    """The u at which each estimate is zero, and its likely error, (2, estimates, nodes, panels)."""
-    (start, rate), (pull, pull_rate) = (
-        (np.array([x[0] for x in pairs]), np.array([x[1][None] for x in pairs]))
-        for pairs in (lines.separate, lines.pull)
-    )
-    centre, turn = lines.along
-    fused_rate = np.maximum(rate + pull_rate, ROUNDING * rate)
-    a = lines.level + np.square(centre) + np.log(fused_rate / rate)
-    b, c = 2 * turn * centre, np.square(turn)
-    separate, fused = start / -rate, (start + pull) / -fused_rate
-    # The estimate lies between the separate and the fused one, and so does its root.
-    low, high = (pick(separate, fused).clip(-REACH, REACH) for pick in (np.minimum, np.maximum))
-    u = averaged_boundary(lambda u: a + u * (b + u * c), separate, fused, low, high, HALVINGS)
-    error = (high - low) / 2**HALVINGS + ROUNDING
-    stacked = lines._replace(separate=[(start, rate)], pull=[(pull, pull_rate)])
-    return np.array([polished(stacked, u, error), error])
-
-
-def polished(line: Lines, u: Array, error: Array) -> Value:
-    """A root after a step of Newton's method, with derivatives by the implicit function theorem."""
-    ((miss, slope),), rate = line.estimates(u), plain(line.separate[0][1])
-    slope = np.maximum(slope, FLATTEST * np.minimum(rate, rate + plain(line.pull[0][1])))
-    root = u - np.minimum(np.maximum(plain(miss) / slope, -error), error)
-    return tape.jointly(root, [miss], lambda g: [g * (abs(root) < REACH - 1) / -slope])
 
 
 def linearised(errors: Lines, u: Value = None, step: int = 1) -> Array:

@@ -23,7 +23,7 @@ MOST_CHANGE = 10
 
 
 class Interval(NamedTuple):
-    """What lies between two `ends`, or above one; or else what lies `outside` that."""
+    """What lies within `ends` that start and stop a part by turns; or else `outside` that."""
 
     ends: Sequence[Value]
     outside: Value = False
@@ -107,19 +107,25 @@ class Parts:
         signs, endless, first = np.ones(ends.shape, np.int8), True, 0
         for own, outside in self.intervals:
             last = first + len(own)
-            signs[first] *= -1
+            signs[first:last:2] *= -1
             signs[first:last] *= np.where(outside, np.int8(-1), np.int8(1))
             if len(own) == 2:
                 signs[first:last] *= ends[first] < ends[first + 1]
             # Of two ends that tie, the earlier counts as the lower.
             for others, past in ((slice(first), np.greater), (slice(last, None), np.greater_equal)):
                 if len(x := ends[others]):
-                    inside = past(x, ends[first])
-                    if len(own) == 2:
-                        inside &= ~past(x, ends[first + 1])
-                    signs[others] *= inside != outside
-            endless, first = endless & (outside != (len(own) == 1)), last
+                    signs[others] *= _within([past(x, end) for end in ends[first:last]], outside)
+            endless, first = endless & (outside != (len(own) % 2 == 1)), last
         return signs, endless
+
+
+def _within(passed: list[Value], outside: Value) -> Value:
+    """1 for the places that an interval holds and 0 for others, from which ends they are past."""
+    if len(passed) <= 2:
+        return (passed[0] & ~passed[1] if passed[1:] else passed[0]) != outside
+    # As a signed count, ends in the wrong order spoil only what lies between them.
+    depth = sum(passed[::2]) - sum(passed[1::2])
+    return np.where(outside, 1 - depth, depth)
 
 
 def _mixed(matrix: Array, rows: Array) -> Array:

@@ -23,16 +23,38 @@ IMPOSSIBLE = -1e7
 TINY = 1e-280
 #: Beyond this many standard deviations, a Gaussian's tail is below `TINY`.
 REACH = 36.0
+#: Beyond this many, its tails hold 3e-5, which a probability that is good to 1e-3 can spare.
+NEARBY = 4.2
 
-_nodes, _weights = legendre.leggauss(8)
-#: The Gauss–Legendre rule of one panel, on the interval from 0 to 1.
-PANEL_NODES, PANEL_WEIGHTS = (_nodes[:, None] + 1) / 2, _weights / 2
-# A panel whose two highest Legendre coefficients are small is resolved.
-_ROUGHNESS = legendre.legvander(_nodes, 7).T[6:] * PANEL_WEIGHTS * [[13], [15]]
-#: A panel may be this rough, beside the whole integral; and is dropped if it is this small.
-_ROUGHEST, _NEGLIGIBLE = 4e-2, 1e-5
-#: The pieces that a rough panel is split into, in each round. Late rounds have few panels.
-_PIECES = (2, 4, 4, 4, 4, 4, 8, 0)
+
+class Rule(NamedTuple):
+    """How `refine` integrates a panel, and when and how it splits one."""
+
+    #: On the interval from 0 to 1, (nodes, 1).
+    nodes: Array
+    weights: Array
+    #: Gives the two highest Legendre coefficients, as multiples of the share that they may be of
+    #: the whole integral.
+    roughness: Array
+    #: The pieces that a rough panel is split into, in each round. Late rounds have few panels.
+    pieces: tuple[int, ...]
+    #: The log of an amount that counts towards the whole, so that far less needs no accuracy.
+    log_floor: float
+
+    @classmethod
+    def at(cls, nodes: Array, roughest: float, pieces: tuple[int, ...], log_floor: float) -> "Rule":
+        series = np.linalg.inv(legendre.legvander(nodes, len(nodes) - 1))
+        return cls((nodes[:, None] + 1) / 2, series[0], series[-2:] / roughest, pieces, log_floor)
+
+
+#: Gauss–Legendre's nodes, for an integral of any size whose steps the edges foresee.
+RELATIVE = Rule.at(legendre.leggauss(8)[0], 4e-2, (2, 4, 4, 4, 4, 4, 8, 0), -np.inf)
+#: Gauss–Lobatto's include a panel's ends, so that no step can hide between two panels.
+ABSOLUTE = Rule.at(
+    np.r_[-1, legendre.Legendre.basis(12).deriv().roots(), 1], 6e-4, (4, 4, 8, 8, 8, 0), 1.0
+)
+#: A panel is dropped if it is this small, beside the whole integral.
+_NEGLIGIBLE = 1e-5
 #: Panels that lie wholly beyond this are tried only if they could matter.
 _CORE = 5
 
@@ -95,11 +117,11 @@ class Panels(NamedTuple):
     start: Array
     length: Array
 
-    def rule(self, edges: Value) -> tuple[Value, Value]:
-        """The nodes (8, panels) and the widths (panels,)."""
+    def placed(self, edges: Value, rule: Rule) -> tuple[Value, Value]:
+        """The nodes (nodes, panels) and the widths (panels,)."""
         below = tape.take(edges, self.edge)
         gap = tape.take(edges, self.edge + plain(edges).shape[1]) - below
-        return below + gap * (self.start + self.length * PANEL_NODES), gap * self.length
+        return below + gap * (self.start + self.length * rule.nodes), gap * self.length
 
     def only(self, chosen: Value) -> "Panels":
         return Panels._make(field[chosen] for field in self)
@@ -112,7 +134,7 @@ class Panels(NamedTuple):
 
 
 def refine(
-    log_integrand: Callable[[Index, Array], tuple[Array, Array]], edges: Array
+    log_integrand: Callable[[Index, Array], tuple[Array, Array]], edges: Array, rule: Rule
 ) -> tuple[Panels, Array]:
     """Split the gaps between sorted `edges` until the integrand is resolved, and drop empty ones.
 
@@ -127,18 +149,18 @@ def refine(
     far = distance >= _CORE
     panels, tails, distance = panels.only(~far), panels.only(far), distance[far]
     tried, kept, log_sizes = [], [], []
-    peak, total = np.full(count, -np.inf), np.zeros(count)
-    for pieces in _PIECES:
-        nodes, widths = panels.rule(edges)
+    peak, total = np.full(count, rule.log_floor), np.ones(count)
+    for pieces in rule.pieces:
+        nodes, widths = panels.placed(edges, rule)
         logs, keep = log_integrand(panels.trial, nodes)
         highest, previous = logs.max(axis=0), peak.copy()
         np.maximum.at(peak, panels.trial, highest)
         total *= np.exp(previous - peak)
         heights = np.exp(logs - highest)
         scale = widths * np.exp(highest - peak[panels.trial])
-        sizes = PANEL_WEIGHTS @ heights
+        sizes = rule.weights @ heights
         whole = total + np.bincount(panels.trial, sizes * scale, count)
-        rough = np.abs(_ROUGHNESS @ heights).sum(axis=0) * scale > _ROUGHEST * whole[panels.trial]
+        rough = np.abs(rule.roughness @ heights).sum(axis=0) * scale > whole[panels.trial]
         rough &= (highest > IMPOSSIBLE / 2) & (pieces > 0)
         total += np.bincount(panels.trial, sizes * scale * ~rough, count)
         tried.append(panels)
