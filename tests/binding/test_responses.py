@@ -50,6 +50,18 @@ def test_so_are_the_limits(observer, changes):
     assert max(errors) < 1e-3
 
 
+@pytest.mark.parametrize(
+    ("parameters", "stimulus", "buttons"),
+    [
+        (((12.4, 10.96), 0.9622, 0.003485, 0, "selection"), (-307, -375), (-4.4, -4.2)),
+        (((0.1155, 0.768), 0.4564, 0.003236, 0, "matching"), (-4.693, -32.61), (-8.7, -8.6, -8.5)),
+    ],
+)
+def test_so_is_a_gate_that_opens_faster_than_its_asymptotes(parameters, stimulus, buttons):
+    case = CausalInference(*parameters), np.array(stimulus), np.array(buttons)
+    assert max(lattice.errors(*case, NOISE)) < 5e-4
+
+
 def test_the_integrals_agree_with_simulated_trials(observer):
     rng = np.random.default_rng(1)
     x = observer.measure(np.tile([-10, 5], (50_000, 1)), rng)

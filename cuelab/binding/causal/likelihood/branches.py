@@ -28,7 +28,7 @@ ORDER, STEEP_ORDER = 16, 24
 ALONG_ORDER, ACROSS_ORDERS = 12, ((3.7, 24), (np.inf, 64))
 #: It is steep if they change faster than the first across it, or its chance jumps by the second
 #: between two nodes along it, in standard scores.
-STEEP_ACROSS, STEEP_ALONG = 6.5, 1.1
+STEEP_ACROSS, STEEP_ALONG = 6.5, 0.9
 #: An edge that sweeps the inner coordinate faster than each rate is cut where it passes that place.
 SWEEPS = ((1.2, 0), (4, -3), (4, 3))
 
@@ -196,7 +196,9 @@ def _cuts(
     if along[1].any():  # A criterion never closes.
         waist, rate = tape.root(-height), np.where(along[1] == 0, 1 / FAR, along[1])
         cuts += [(-waist - along[0]) / rate, (waist - along[0]) / rate]
-    sweep = (abs(along[1]) + abs(across[1])) / slope
+    # A gate that closes opens faster than its asymptotes do. Near its tip, the cut there serves.
+    opening = np.sqrt(1 - height.clip(max=0) / np.maximum(abs(across[0]), 3 * slope) ** 2)
+    sweep = (opening * abs(along[1]) + abs(across[1])) / slope
     levels = [np.where(sweep > least, at, FAR) for least, at in SWEEPS if sweep.max() > least]
     for level in (*levels, *map(plain, limits)):
         # The roots of a o² + 2 b o + c, in the form that stays accurate when a is zero.
