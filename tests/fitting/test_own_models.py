@@ -14,7 +14,7 @@ from cuelab.fitting import Model
 from cuelab.fitting.models.built_in import BUILT_IN
 from cuelab.fitting.models.general import likelihood
 from cuelab.fitting.objective import Objective
-from cuelab.fitting.optimise import starts
+from cuelab.fitting.optimise import peaks, starts
 from cuelab.fitting.parameters import parameters_of
 from cuelab.fitting.subject import arrange
 from tests.fitting.manual import run_page
@@ -90,6 +90,104 @@ def test_the_gradient_is_right_where_the_region_of_same_is_about_to_vanish():
     theirs, ours = (point(trials, model, values) for model in ("averaging", REWRITES["averaging"]))
     assert trials["same"].sum() == 5
     np.testing.assert_allclose(ours.gradient, theirs.gradient, rtol=0.05, atol=0.1)
+
+
+def test_the_lines_errors_in_the_move_of_a_straight_edge_cancel():
+    trials = simulated("criterion", OBSERVER, "same", repeats=20)
+    for criterion in (3, 4, 5, 14, 17, 20):
+        values = OBSERVER | {"criterion": criterion}
+        theirs, ours = (point(trials, m, values) for m in ("criterion", REWRITES["criterion"]))
+        assert ours.gradient[4] == pytest.approx(theirs.gradient[4], rel=0.003)
+
+
+def test_the_finer_gradient_is_right_along_a_level_ridge():
+    trials, _ = drawn("selection", 902, ["choice", "same"])
+    values = {"noise_sound": 4.945, "noise_light": 4.843, "prior_sd": 96.6, "prior_mean": -113}
+    values |= {"lapse": 0.012}
+    for p_common in (0.178, 0.179, 0.18, 0.181):
+        theirs, ours = (
+            point(trials, model, values | {"p_common": p_common})
+            for model in ("selection", REWRITES["selection"].fine())
+        )
+        error = ours.gradient - theirs.gradient
+        assert error @ np.linalg.solve(theirs.information + 1e-3 * np.eye(6), error) < 0.015**2
+
+
+def test_a_higher_peak_is_climbed_when_a_walk_only_passes_its_side(monkeypatch):
+    trials, _ = drawn("averaging", 901, ["choice", "same"])
+    region = peaks.Region(objective(trials, REWRITES["averaging"]))
+    lower = region.climb(np.array([-0.46, -1.94, -0.48, 0.13, -1.26, 0.95]))
+
+    def passing(function, *_):
+        assert function(np.array([-0.46, -5.2, -0.78, 0.04, -1.45, 0.82])).value < lower
+        return np.zeros((6, 2))
+
+    monkeypatch.setattr(peaks.profile, "intervals", passing)
+    peaks.intervals([region])
+    assert region.height > lower + 0.03
+
+
+def calls(name, job):
+    """How many measurements a rewrite's function gets in each call, while a `job` has the model."""
+    model, sizes = REWRITES[name], []
+
+    def counting(x, noise, **parameters):
+        sizes.append(len(x))
+        return model.function(x, noise, **parameters)
+
+    job(Model("counting", counting, model.parameters))
+    return sizes
+
+
+def test_a_gradient_follows_a_few_jumps_in_few_calls():
+    trials = simulated("selection", OBSERVER, ["choice", "same"])
+    assert len(calls("selection", lambda model: point(trials, model, OBSERVER))) < 55
+
+
+def test_a_gradient_skips_the_estimates_that_no_choice_depends_on():
+    trials = simulated("averaging", OBSERVER, "choice")
+    value = calls("averaging", lambda model: objective(trials, model).total(OBSERVER))
+    both = calls("averaging", lambda model: point(trials, model, OBSERVER))
+    assert sum(both) < 1.6 * sum(value)
+
+
+def test_a_narrow_band_that_does_not_taper_is_traced_once_on_the_usual_lines():
+    trials = simulated("criterion", OBSERVER, "same")
+    narrow, wide = (OBSERVER | {"criterion": criterion} for criterion in (1, 4))
+    more, fewer = (
+        sum(calls("criterion", lambda model, x=x: objective(trials, model).total(x)))
+        for x in (narrow, wide)
+    )
+    assert more < 1.7 * fewer
+    theirs, ours = (
+        objective(trials, m).total(narrow) for m in ("criterion", REWRITES["criterion"])
+    )
+    assert ours == pytest.approx(theirs, abs=0.003)
+
+
+def test_the_finer_likelihood_follows_a_motor_noise_that_is_below_the_blur():
+    trials, truth = drawn("averaging", 901, "report", repeats=5)
+    theirs, ours = (
+        objective(trials, model).log_likelihoods(truth | {"motor_sd": 0.017})
+        for model in ("averaging", REWRITES["averaging"].fine())
+    )
+    assert np.std(ours - theirs) < 0.0015
+
+
+def test_a_ripple_at_a_small_motor_noise_does_not_pass_for_the_highest_peak():
+    trials, _ = drawn("averaging", 901, "report")
+    theirs, ours = fitting.fit(trials, ["averaging", REWRITES["averaging"]], intervals=False).fits
+    assert ours.log_likelihood == pytest.approx(theirs.log_likelihood, abs=0.02)
+
+
+def test_a_fit_at_a_small_motor_noise_has_the_finer_log_likelihood():
+    trials, _ = drawn("averaging", 901, "report")
+    fix = {"noise_sound": 10.4, "noise_light": 5.5, "prior_sd": 16.5, "prior_mean": 1.56}
+    fix |= {"p_common": 0.224, "motor_sd": 0.1}
+    theirs, ours = fitting.fit(
+        trials, ["averaging", REWRITES["averaging"]], fix, intervals=False
+    ).fits
+    assert ours.log_likelihood == pytest.approx(theirs.log_likelihood, abs=0.04)
 
 
 def test_an_interval_covers_the_simpler_model_at_a_probability_of_zero():

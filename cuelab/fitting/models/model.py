@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -105,8 +106,8 @@ class Model:
         visits absurd values, at which a plainly written posterior underflows.
         """
         shape, arguments = x.shape[:-1], self._arguments(values, cues)
-        order = slice(None, None, 1 if list(cues) == sorted(cues, key=plain_name) else -1)
-        x, noise = (np.broadcast_to(a, x.shape).reshape(-1, 2)[:, order] for a in (x, noise))
+        order = _alphabetical(*cues)
+        x, noise = (_spread(a, x.shape).reshape(-1, 2)[:, order] for a in (x, noise))
         with np.errstate(all="ignore"):
             result = self._call(x, noise, arguments)
             try:
@@ -127,7 +128,7 @@ class Model:
         return [
             Outcome(
                 restored(chance),
-                np.broadcast_to(restored(estimates[:, order]), (*shape, 2)),
+                _spread(restored(estimates[:, order]), (*shape, 2)),
                 None if same is None else restored(same),
             )
             for chance, estimates, same in found
@@ -176,6 +177,16 @@ class Model:
                 )
         shared = [name for name in self.shared if name in known]
         return {name: float(known[name]) for name in (*self.parameters, *shared)}
+
+
+@cache
+def _alphabetical(*cues: str) -> slice:
+    return slice(None, None, 1 if list(cues) == sorted(cues, key=plain_name) else -1)
+
+
+def _spread(a: Array, shape: tuple[int, ...]) -> Array:
+    """Broadcast only if need be. A gradient makes dozens of calls, each on few points."""
+    return a if np.shape(a) == shape else np.broadcast_to(a, shape)
 
 
 def drawn(outcomes: Sequence[Outcome], luck: Array | float) -> tuple[Array, Any]:

@@ -18,7 +18,7 @@ from cuelab.fitting.memory import keep_freed_memory
 from cuelab.fitting.models.built_in import BUILT_IN
 from cuelab.fitting.objective import Objective
 from cuelab.fitting.optimise import profile, search, starts, walk
-from cuelab.fitting.optimise.landscape import Landscape
+from cuelab.fitting.optimise.landscape import NEARBY, Landscape
 from cuelab.fitting.optimise.lockstep import Lockstep, Search
 from cuelab.fitting.optimise.ridges import Ridges
 from cuelab.fitting.optimise.shortcut import scorer_for
@@ -32,6 +32,10 @@ MOST_RESTARTS = 8
 FAR_BELOW = 20
 #: Further allowances for each trial. A rough climb on real data has stopped 0.4 a trial short.
 LITTLE, MUCH = 0.03, 0.75
+#: A fit keeps the finer likelihood, slow as it is, if the usual one is this far out at the peak.
+NOTICEABLE = 0.03
+#: A point that is this far below the highest peak may be on the side of a higher one.
+PROMISING = 0.25
 BINDINGS = {model.binding for model in BUILT_IN.values()}
 
 _found: WeakKeyDictionary[Subject, dict[Hashable, list[search.Peak]]] = WeakKeyDictionary()
@@ -121,13 +125,22 @@ def find(objective: Objective) -> list[Region]:
 
 
 def polish(region: Region) -> None:
-    """Move the highest peak to where a finer likelihood puts it, if the model has one."""
+    """Move the highest peak to where a finer likelihood puts it, if the model has one.
+
+    The usual likelihood's errors can put close rivals in the wrong order, so those are climbed too.
+    """
     objective = region.objective
-    if objective.free and (fine := objective.model.fine()) is not objective.model:
-        closer = Region(objective.under(fine))
-        closer.climb(region.peak.point.at)
-        point = objective(closer.peak.point.at)
-        region.peaks[0] = region.peak._replace(point=point, expected=point)
+    if not objective.free or (fine := objective.model.fine()) is objective.model:
+        return
+    closer = Region(objective.under(fine))
+    error = abs(closer.climb(region.peak.point.at) - region.height)
+    for rival in region.peaks[1:3]:
+        if rival.point.value + error > closer.height:
+            closer.climb(rival.point.at)
+    point = objective(closer.peak.point.at)
+    if abs(point.value - closer.height) > NOTICEABLE:
+        region.objective, point = closer.objective, closer.peak.point
+    region.peaks[0] = region.peak._replace(point=point, expected=point)
 
 
 def _simple_peaks(objective: Objective) -> list[search.Peak]:
@@ -285,15 +298,25 @@ def _at_certainty(region: Region, ends: Array) -> list[Region]:
     return found
 
 
+def _climb_elsewhere(region: Region, seen: Sequence[search.Point]) -> None:
+    """Climb from the best point `seen` away from the peaks, if it is nearly as high as they are.
+
+    A search on a rough likelihood misses a peak that a narrow feature of the function makes.
+    """
+    places = np.array([peak.point.at for peak in region.peaks])
+    apart = [point for point in seen if abs(places - point.at).max(axis=1).min() > NEARBY]
+    best = max(apart, key=lambda point: point.value, default=None)
+    if best is not None and best.value > region.height - PROMISING:
+        region.climb(best.at, tolerance=search.SECOND_BEST)
+
+
 def _ends(whole: Objective, region: Region, top: float, wanted: NDArray[np.bool_]) -> Array | None:
     """A region's `wanted` ends, in the coordinates of the `whole`; `None` if it passes `top`."""
-    objective, best_seen, ends = region.objective, region.peak.point, None
+    objective, seen, ends = region.objective, [region.peak.point], None
 
     def watched(at: Array) -> search.Point:
-        nonlocal best_seen
-        point = region.scorer(at)
-        best_seen = max(best_seen, point, key=lambda each: each.value)
-        return point
+        seen.append(region.scorer(at))
+        return seen[-1]
 
     unbounded = np.array([p.scale in (LOG, LINEAR, SIGNED) for p in objective.free])
     with suppress(walk.BetterFitFound):
@@ -307,8 +330,11 @@ def _ends(whole: Objective, region: Region, top: float, wanted: NDArray[np.bool_
             Lockstep(region.scorer.capacity, region.scorer.prepare),
             region.steps,
         )
+    best_seen = max(seen, key=lambda each: each.value)
     if best_seen.value > region.height + 0.005:
         region.climb(best_seen.at)
+    elif objective.model.rough() is not objective.model:
+        _climb_elsewhere(region, seen)
     if ends is None or region.height > top + walk.SLIGHT:
         return None
     # The parameter that is held in a contained model lies beyond a limit of its search.

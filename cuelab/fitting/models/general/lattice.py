@@ -43,6 +43,8 @@ class Runs(NamedTuple):
     shift: Array
     #: Runs of one family have the same noises.
     family: Any
+    #: Counts a family's lines, across them.
+    line: Any
     #: The number of each run's first cell along its line, and how many cells it has.
     first: Any
     length: Any
@@ -107,8 +109,8 @@ def lay(trials: Trials, centre: float, reach: float) -> tuple[Runs, Crossings]:
     run, leader, first, length = _joined(family + (family.max() + 1) * number, low, high + 1)
     own = row[leader]
     places = np.where(present[:, own], centre + number[leader] * shift[own], np.nan)
-    told = trials.told[:, own]
-    runs = Runs(places, direction[:, own], told, shift[own], family[leader], first, length)
+    told, names = trials.told[:, own], (family[leader], number[leader])
+    runs = Runs(places, direction[:, own], told, shift[own], *names, first, length)
     before = (np.cumsum(length) - length - first)[run]
     weight = density[row] * np.exp(-distance / 2)
     return runs, Crossings(row, run, miss, rate, middle, weight, before + low, before + high + 1)

@@ -123,7 +123,9 @@ class GeneralLikelihood:
         pending = np.arange(count)
         # A narrow peak of the likelihood needs the estimates more exactly.
         blur = np.maximum(motor_sd, 2 * self.widening * NARROWEST * trials.noise.min(axis=0))
-        finest = np.where(self.reported.all(axis=0), FINEST * blur, np.inf)
+        # One that is narrower than the blur shows the slope of each piece, too.
+        peak = np.maximum(motor_sd, min(self.model.coarseness, 1) * blur)
+        finest = np.where(self.reported.all(axis=0), FINEST * peak, np.inf)
         blur = np.where(self.reported.all(axis=0), blur, motor_sd)
         for reach in REACHES:
             answers = self._answers(motor_sd, blur, reach)
@@ -163,7 +165,7 @@ class GeneralLikelihood:
             lengths = np.full(len(runs.first), np.inf)
             np.minimum.at(lengths, crossings.run, finest[crossings.row])
             tracer = Tracer(function, runs, self.needs, lengths)
-            if not tracer.wary.any() or (gap <= CLOSEST).all():
+            if (gap <= CLOSEST).all() or not (tracer.wary.any() and tracer.has_tip()):
                 break
         return crossings, tracer
 

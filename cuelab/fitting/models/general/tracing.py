@@ -16,21 +16,27 @@ BULGE = 0.008
 #: A cell is halved at most this often. Whatever still bulges then is searched for a jump.
 HALVINGS = 5
 #: A search cuts its bracket into this many parts at a time, this many times.
-PARTS, ROUNDS = 6, 5
+PARTS, ROUNDS = 6, 6
 #: No piece is longer than this many cells, since a parameter may bend what is now straight.
 LONGEST = 4
 #: The furthest that a jump is followed when a parameter is changed by a step.
 FOLLOWED = 0.05
 #: For a jump that a step takes further than that, these shares of the step are tried.
 SHORTER = (1 / 30, 1 / 900)
-#: Moves that are longer than the first are found to about 1% by this many bisections.
-LEAST_MOVE, BISECTIONS = 3e-5, 10
+#: Moves that are longer than the first are found to about 1% by this many halvings of a bracket.
+LEAST_MOVE, BITS = 1e-5, 10
+#: A call of the function costs about as much as this many more points in it.
+CALL = 1500
+#: Multiples of this shift each line's brackets, so that their errors cancel over the lines.
+GOLDEN = (5**0.5 - 1) / 2
 #: Smooth changes are taken over this share of a step, which hardly moves the jumps.
 SLIGHT = 1e-4
 #: A band between two jumps that is this narrow may be narrower on other lines, and hide in a cell.
 NARROW = 0.6
 #: Cells where it might are halved this often, whatever they seem to hold.
 WARY_HALVINGS = 3
+#: A band that narrows by less than this share from line to line is two noises from its tip.
+TAPERING = 1 / 64
 #: A band that is narrower than the first may close in one step. Past the second, no tip is near.
 SLIVER, WIDE = 0.02, 2.0
 #: The share of the gap between lines by which one is moved aside, to see how a band tapers.
@@ -95,13 +101,13 @@ class Tracer:
         self.grid = self._at(function, run, OFFSET + CELL * (runs.first[run] + place / 2))
         self.middles = np.flatnonzero(place % 2)
         self.weights = self._weights(finest)
-        self.traced = self._refined(np.zeros(len(self.middles), bool))
+        self.traced = self._refined(np.arange(len(self.middles)), 0)
         #: The cells that may hide a narrow band between two jumps.
         self.wary = self._near_narrow_bands(*self.traced) & (needs.coarseness <= 1)
 
     def nodes(self, changes: Sequence[Change]) -> Nodes:
         """The pieces, and how each of the `changes` moves them."""
-        points, cell, jumps = self._refined(self.wary) if self.wary.any() else self.traced
+        points, cell, jumps = self._with_wary() if self.wary.any() else self.traced
         joined = np.append(points.run[1:] == points.run[:-1], False) & ~jumps
         kept = np.flatnonzero(self._bends(points, joined) | self._posts(points))
         last = np.append(np.flatnonzero(np.diff(cell)), len(cell) - 1)
@@ -112,10 +118,13 @@ class Tracer:
         values = _values(points.features)
         possible = values[:, CHANCE] > NEVER
         live = joined & (possible | np.roll(possible, -1, axis=-1))
-        slopes = np.empty((len(changes), *values.shape))
+        slopes = np.zeros((len(changes), *values.shape))
         drift = np.zeros((len(kept), len(changes)))
         if changes:
-            self._differentiate(points, jumps, changes, slopes, drift)
+            if len(felt := self._felt(values, joined)):
+                slopes[..., felt] = self._slopes(points, jumps, felt, changes)
+            if len(jumps):
+                drift[jumps] = drift[jumps + 1] = self._drift(points, jumps, changes).T
         inner = joined[:-2] & joined[1:-1] & possible[:, :-2] & possible[:, 1:-1] & possible[:, 2:]
         lift = _lift(values, points.v)
         smooth = inner[:, None] & (abs(lift) * self.weights[:SAME, points.run[1:-1]] < 2)
@@ -125,11 +134,15 @@ class Tracer:
         same = points.features[:, SAME]
         return Nodes(points.run, points.v, values, same, live, first, last, slopes, drift)
 
-    def _at(self, function: Function, run: Any, v: Array, aside: float = 0) -> _Points:
+    def _at(self, function: Function, run: Any, v: Array) -> _Points:
+        return _Points(run, v, self._line(run)(function, v))
+
+    def _line(self, run: Any, aside: float = 0) -> Callable[[Function, Array], Array]:
+        """What gives a function's features at one place on each of these runs."""
         origin, direction, told = (x.take(run, axis=1) for x in self.runs[:3])
         if aside:
             origin += aside * self.runs.shift[run]
-        return _Points(run, v, function(origin + v * direction, told))
+        return lambda function, v: function(origin + v * direction, told)
 
     def _weights(self, finest: Array) -> Array:
         """One over the error that is allowed in each feature, (4, runs)."""
@@ -158,19 +171,29 @@ class Tracer:
                 )
         return doubt
 
-    def _refined(self, wary: Any) -> tuple[_Points, Any, Any]:
-        """Points between which all is straight, in order; their cells; and those before a jump."""
-        grid, runs = self.grid, self.runs
-        left, middle, right = (grid.taken(self.middles + side) for side in (-1, 0, 1))
-        ends = np.cumsum(runs.length)
-        found, cell = [left], np.arange(len(self.middles))
-        cells = [cell]
+    def _with_wary(self) -> tuple[_Points, Any, Any]:
+        """What was traced, with the wary cells traced again."""
+        points, cell, jumps = self.traced
+        kept = np.flatnonzero(~self.wary[cell])
+        again = self._refined(np.flatnonzero(self.wary), WARY_HALVINGS)
+        points = _together([points.taken(kept), again[0]])
+        cell, jumps = np.append(cell[kept], again[1]), np.append(jumps[kept], again[2])
+        order = np.argsort(cell, kind="stable")
+        return points.taken(order), cell[order], jumps[order]
+
+    def _refined(self, cell: Any, fewest: int) -> tuple[_Points, Any, Any]:
+        """Points between which all is straight, in order; their cells; and those before a jump.
+
+        Each `cell` is halved at least the `fewest` times.
+        """
+        grid = self.grid
+        left, middle, right = (grid.taken(self.middles[cell] + side) for side in (-1, 0, 1))
+        ends = cell[np.isin(cell, np.cumsum(self.runs.length) - 1, kind="table")]
+        found, cells = [left], [cell]
         for halvings in range(HALVINGS + 1):
             bulge = middle.features - (left.features + right.features) / 2
             bulge *= self._in_doubt(left.features, middle.features, right.features)
-            bent = np.flatnonzero(
-                (self._size(bulge, left.run) > 1) | wary[cell] & (halvings < WARY_HALVINGS)
-            )
+            bent = np.flatnonzero((self._size(bulge, left.run) > 1) | (halvings < fewest))
             left, middle, right, cell = *(x.taken(bent) for x in (left, middle, right)), cell[bent]
             if halvings == HALVINGS or not len(bent):
                 break
@@ -186,8 +209,8 @@ class Tracer:
             found += [before, after]
             cells += [cell, cell]
             jumps += [real, np.zeros(len(cell), bool)]
-        found.append(grid.taken(self.middles[ends - 1] + 1))
-        cells.append(ends - 1)
+        found.append(grid.taken(self.middles[ends] + 1))
+        cells.append(ends)
         jumps.append(np.zeros(len(ends), bool))
         points, cell = _together(found), np.concatenate(cells)
         order = np.lexsort([points.v, cell])
@@ -199,6 +222,17 @@ class Tracer:
         number = np.floor(self.grid.v[self.middles] / CELL).astype(int)
         level = number + self.runs.family[self.grid.run[self.middles]] * (np.ptp(number) + 3)
         return np.isin(level, level[cell[jumps][:-1][narrow]][:, None] + [-1, 0, 1])
+
+    def has_tip(self) -> bool:
+        """Whether some narrow band tapers: no line beside it has one that is about as wide."""
+        points, _, jumps = self.traced
+        run, v = points.run[jumps], points.v[jumps]
+        band = np.flatnonzero((np.diff(run) == 0) & (np.diff(v) < NARROW))
+        family, line = self.runs.family[run[band]], self.runs.line[run[band]]
+        order = np.lexsort([line, family])
+        widths, beside = np.diff(v)[band[order]], np.diff(line[order]) == 1
+        steady = beside & (abs(np.diff(widths)) < TAPERING * widths[1:])
+        return not (np.append(steady, False) | np.append(False, steady)).all()
 
     def _search(self, run: Any, low: Array, high: Array) -> tuple[_Points, _Points]:
         """Close in on the change that is least like the others, in each bracket."""
@@ -228,34 +262,42 @@ class Tracer:
         place = (points.v - OFFSET) / (LONGEST * CELL)
         return abs(place - np.rint(place)) < 1e-7
 
-    def _differentiate(
-        self,
-        points: _Points,
-        jumps: Any,
-        changes: Sequence[Change],
-        slopes: Array,
-        drift: Array,
-    ) -> None:
-        """Fill in how the values change at fixed places, and how the jumps move, in one step."""
+    def _felt(self, values: Array, joined: Any) -> Any:
+        """The nodes at which a slight change in the `values` could change some trial's likelihood.
+
+        Buttons and choices feel an estimate only where it crosses an edge.
+        """
+        chances = values[:, CHANCE]
+        felt: Any = ((chances > NEVER) & (chances < -1e-12)).any(axis=0)
+        for row, edges in enumerate(self.needs.edges, ESTIMATES.start):
+            if edges is None:
+                return np.arange(len(joined))
+            felt[:-1] |= np.diff(edges.searchsorted(values[:, row])).any(axis=0) & joined[:-1]
+        # The lift can move a crossing to the next piece, and needs that one's neighbours.
+        return np.flatnonzero(np.convolve(felt, np.ones(6))[2:-3])
+
+    def _slopes(self, points: _Points, jumps: Any, felt: Any, changes: Sequence[Change]) -> Array:
+        """How the values at the `felt` nodes change in one step of each change."""
         v = points.v.copy()
         v[jumps] -= 1e-3
         v[jumps + 1] += 1e-3
-        base = self._at(self.function, points.run, v).features if len(jumps) else points.features
-        values = _values(base)
-        for index, change in enumerate(changes):
-            moved = self._at(change(SLIGHT), points.run, v).features
-            crossed = self._size(moved - base, points.run) > 0.5
-            slopes[index] = (_values(moved) - values) * (~crossed / SLIGHT)
+        run, v, base = points._replace(v=v).taken(felt)
         if len(jumps):
-            drift[jumps] = drift[jumps + 1] = self._drift(points, jumps, changes).T
+            base = self._at(self.function, run, v).features
+        values, slopes = _values(base), []
+        for change in changes:
+            moved = self._at(change(SLIGHT), run, v).features
+            crossed = self._size(moved - base, run) > 0.5
+            slopes.append((_values(moved) - values) * (~crossed / SLIGHT))
+        return np.array(slopes)
 
     def _drift(self, points: _Points, jumps: Any, changes: Sequence[Change]) -> Array:
         """How far each jump moves in one step of each change."""
         run, places = points.run[jumps], (points.v[jumps] + points.v[jumps + 1]) / 2
-        blur = points.v[jumps + 1] - points.v[jumps]
+        blur, dither = points.v[jumps + 1] - points.v[jumps], self.runs.line[run] * GOLDEN % 1
         widths = np.where(np.diff(run) == 0, np.diff(places), np.inf)
         room = np.minimum(widths / 2, FOLLOWED)  # A bracket must hold only one jump.
-        # Bisect on a scale that is logarithmic in the distance, to get small moves as exactly.
+        # Search on a scale that is logarithmic in the distance, to get small moves as exactly.
         ends = np.arcsinh(
             [-np.append(FOLLOWED, room) / LEAST_MOVE, np.append(room, FOLLOWED) / LEAST_MOVE]
         )
@@ -265,17 +307,19 @@ class Tracer:
 
         def moves(function: Function, which: Any = slice(None), aside: float = 0) -> Array:
             """NaN for a jump that leaves its bracket."""
-            low, high = least, most = ends[:, which]
-            for _ in range(BISECTIONS):
-                middle = (low + high) / 2
-                there = places[which] + LEAST_MOVE * np.sinh(middle)
-                features = self._at(function, run[which], there, aside).features
-                passed = (towards[..., which] * features).sum(axis=(0, 1)) > halfway[which]
-                low, high = np.where(passed, low, middle), np.where(passed, middle, high)
-            shift = LEAST_MOVE * np.sinh((low + high) / 2)
-            return np.where(
-                (low > least) & (high < most), shift * (abs(shift) > blur[which]), np.nan
-            )
+            (least, most), place, level = ends[:, which], places[which], halfway[which]
+            parts, rounds = _sections(len(place), BITS + 2 * (self.needs.coarseness < 1))
+            cuts, signs = np.arange(1, parts)[:, None], towards[:, :, None, which]
+            line = self._line(np.tile(run[which], parts - 1), aside)
+            cell = (most - least) / (parts**rounds + 1)
+            least, passed = least + dither[which] * cell, np.zeros(len(place), int)
+            for power in reversed(range(rounds)):
+                tried = place + LEAST_MOVE * np.sinh(least + (passed + cuts * parts**power) * cell)
+                features = line(function, tried.ravel()).reshape(-1, 4, *tried.shape)
+                passed += ((signs * features).sum(axis=(0, 1)) <= level).sum(axis=0) * parts**power
+            shift = LEAST_MOVE * np.sinh(least + (passed + 0.5) * cell)
+            shift *= abs(shift) > blur[which] / 2 + LEAST_MOVE * cell
+            return np.where((passed > 0) & (passed < parts**rounds - 1), shift, np.nan)
 
         slivers = np.append(widths < SLIVER, False) | np.append(False, widths < SLIVER)
         drift = np.array([moves(change(1)) for change in changes])
@@ -289,12 +333,19 @@ class Tracer:
         band = np.flatnonzero(widths < WIDE)
         if len(band):
             width, growth = widths[band], np.diff(drift)[:, band]
-            taper = abs(np.diff(np.nan_to_num(moves(self.function, aside=ASIDE)))[band]) / ASIDE
+            sides = np.nan_to_num(moves(self.function, np.append(band, band + 1), ASIDE))
+            taper = abs(sides[len(band) :] - sides[: len(band)]) / ASIDE
             seen = np.diff(drift * shares)[:, band]
             extra = (growth * (1 + seen / (2 * width)) * _at_tips(width, taper) - growth) / 2
             drift[:, band] -= extra
             drift[:, band + 1] += extra
         return drift * ~slivers
+
+
+def _sections(count: int, bits: int) -> tuple[int, int]:
+    """The parts, and rounds, that most quickly do for `count` brackets what `bits` halvings do."""
+    plans = [(2**each, bits // each) for each in range(1, bits) if bits % each == 0]
+    return min(plans, key=lambda plan: plan[1] * (CALL + (plan[0] - 1) * count))
 
 
 def _at_tips(width: Array, taper: Array) -> Array:
