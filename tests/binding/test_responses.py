@@ -55,9 +55,31 @@ def test_so_are_the_limits(observer, changes):
     [
         (((12.4, 10.96), 0.9622, 0.003485, 0, "selection"), (-307, -375), (-4.4, -4.2)),
         (((0.1155, 0.768), 0.4564, 0.003236, 0, "matching"), (-4.693, -32.61), (-8.7, -8.6, -8.5)),
+        (((9.2, 2.14), 1e-8, 0.5, 0, "selection"), (-10, 5), (-1, 1)),
+        (((1e20, 2.14), 12.3, 0.5), (-10, 5), (-1, 1)),
+        (((0.4035, 1.478), 1, 4.777e-289), (40.86, 101.54), (28.85, 48.08)),
+        (
+            ((5.945493899688668, 0.07004630975322716), 1, 0.003430934698955779),
+            (240076.8220555949, 479158.0068805873),
+            (357589.3982152184, 595982.3303586973),
+        ),
+        (
+            ((0.3542269974, 28.587022), 0.2422756463, 0.9305103874),
+            (25.47351274, 709212.1949),
+            (41.84811142, 43.84811142),
+        ),
+    ],
+    ids=[
+        "a hard gate opens faster than its asymptotes",
+        "a drawn one does",
+        "a narrow prior leaves even odds",
+        "a useless cue does",
+        "the log odds race along the lines",
+        "single precision is too coarse",
+        "two steps lie close together",
     ],
 )
-def test_so_is_a_gate_that_opens_faster_than_its_asymptotes(parameters, stimulus, buttons):
+def test_so_are_the_hard_cases(parameters, stimulus, buttons):
     case = CausalInference(*parameters), np.array(stimulus), np.array(buttons)
     assert max(lattice.errors(*case, NOISE)) < 5e-4
 

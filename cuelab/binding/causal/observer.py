@@ -20,7 +20,7 @@ MAX_RATIO = 1e50
 #: How many standard deviations from the prior's mean the probabilities of answers stay accurate.
 MAX_DEVIATIONS = 1e6
 #: A probability that is sure to be this near to 0 or 1 needs no integral.
-CERTAIN = 3e-5
+SURE = 3e-5
 
 
 class Component(NamedTuple):
@@ -210,7 +210,7 @@ class CausalInference:
         fused, separate, below = self._below_if_linear(np.array([1, 0, weight]), edges, conditions)
         if not self._undisturbed:
             # An estimate lies between those two, so it is on any side of an edge that both are on.
-            doubt = np.minimum(fused + separate, 2 - fused - separate) > CERTAIN
+            doubt = np.minimum(fused + separate, 2 - fused - separate) > SURE
             condition, cue, edge = np.nonzero(doubt)
             settings = self._settings(conditions)[:, condition]
             below[doubt] = tables.below(self.strategy, settings, cue, edges[edge])

@@ -17,7 +17,14 @@ from cuelab.binding.causal.likelihood.cuts import cuts, nearby_cuts
 from cuelab.binding.causal.likelihood.lines import Lines, heights, linearised
 from cuelab.binding.causal.likelihood.parts import Interval, Parts
 from cuelab.binding.causal.likelihood.plane import Linear, RuledPlane
-from cuelab.binding.causal.likelihood.quadrature import ABSOLUTE, NEARBY, REACH, RELATIVE, Index
+from cuelab.binding.causal.likelihood.quadrature import (
+    ABSOLUTE,
+    NEARBY,
+    REACH,
+    RELATIVE,
+    Index,
+    Panels,
+)
 from cuelab.binding.causal.likelihood.roots import DIRECTIONS, crossings, polished
 from cuelab.binding.causal.tape import Value, plain
 from cuelab.core.checks import Array
@@ -64,28 +71,38 @@ class Integrand(NamedTuple):
         rest = tuple(errors), tuple(gaps), tuple(bounds), outside
         return cls(plane.gate.height, plane.along, plane.across, *rest)
 
-    def roughly(self, trial: Index, t: Array, reach: float = REACH) -> tuple[Array, Array]:
+    def roughly(
+        self, trial: Index, t: Array, reach: float = REACH, unfold: bool = False
+    ) -> tuple[Array, Array]:
         """Its log, with the reports taken as Gaussian in u; and the roots and those Gaussians."""
         t = t.astype(self.height.dtype)
         errors, gaps = self._lines(trial, t)
-        passes = crossings(gaps, reach) if self.gaps else np.empty((2, 1, 0, *t.shape), t.dtype)
-        parts = self._allowed(gaps, passes[0], trial)
-        # Folds are rare, so their roots are found again rather than kept.
-        roots = passes[:, 0] if len(passes[0]) == 1 else passes[:, 0] * np.nan
+        none = np.empty((2, 1, 0, *t.shape), t.dtype)
+        passes = crossings(gaps, t, reach, unfold) if self.gaps else none
+        parts, found = self._allowed(gaps, passes[0], trial), passes[:, 0]
         logs = -0.5 * np.square(t)
         if parts and not self.errors:
-            return logs + quadrature.log(parts.mass()), roots
-        centre, sd, misfit = gaussians = linearised(errors)
-        logs += np.log(sd) - 0.5 * misfit
-        logs = logs + quadrature.log(parts.mass(centre, sd)) if parts else logs.astype(float)
-        return logs, np.concatenate([roots, gaussians[:2, None]], axis=1)
+            logs = logs + quadrature.log(parts.mass())
+        else:
+            centre, sd, misfit = gaussians = linearised(errors)
+            logs += np.log(sd) - 0.5 * misfit
+            logs = logs + quadrature.log(parts.mass(centre, sd)) if parts else logs.astype(float)
+            found = np.concatenate([found, gaussians[:2, None]], axis=1)
+        # Three passes are slow and few panels need them, so those are done again by themselves.
+        if not unfold and (again := self.folded(found)).any():
+            logs[:, again], _ = self.roughly(trial[again], t[:, again], reach, unfold=True)
+        return logs, found
+
+    def folded(self, found: Array) -> Value:
+        """Which panels have a line that folds."""
+        return np.isnan(found[1, : len(self.gaps)].sum(axis=(0, 1)))
 
     def exactly(self, trial: Index, t: Value, found: Array, order: int) -> Value:
         """Its log. `found` is what `roughly` found on the same lines."""
         (errors, gaps), found = self._lines(trial, t), found.astype(float)
         rough = found[:, None, : len(self.gaps)]
-        if np.isnan(rough[0, :, :, 0]).any():
-            rough = crossings(gaps.mapped(plain), REACH)
+        if self.folded(found).any():
+            rough = crossings(gaps.mapped(plain), plain(t), REACH, unfold=True)
         passes = [
             [polished(gaps.only(k), u[k], error[k], direction) for k in range(len(u))]
             for u, error, direction in zip(*rough, DIRECTIONS, strict=False)
@@ -132,15 +149,22 @@ def log_likelihood(plane: RuledPlane) -> Value:
     # The first pass only places the nodes, so single precision is enough.
     rough = tape.all_plain(integrand, np.float32).roughly
     panels, found = quadrature.refine(rough, plain(edges), RELATIVE)
-    t, widths = panels.placed(edges, RELATIVE)
 
     # How fast the log odds change along a line sets how far the estimates bend.
     centre, per_t, per_u = plain(plane.along)
     bend = (per_u * (abs(centre) + 2 * np.hypot(per_t, per_u))).max()
     fewest = len(integrand.errors) == 2 and integrand.same is None
     order = next(few if fewest else more for bound, few, more in ORDERS if not bend >= bound)
-    logs = integrand.exactly(panels.trial, t, found, order) + np.log(widths)
-    total = quadrature.log_sum_by(panels.trial, logs, RELATIVE.weights, len(centre))
+
+    def summed(panels: Panels, found: Array) -> Value:
+        t, widths = panels.placed(edges, RELATIVE)
+        logs = integrand.exactly(panels.trial, t, found, order) + np.log(widths)
+        return quadrature.log_sum_by(panels.trial, logs, RELATIVE.weights, len(centre))
+
+    if (folded := integrand.folded(found)).any() and not folded.all():
+        total = np.logaddexp(*(summed(panels.only(x), found[..., x]) for x in (folded, ~folded)))
+    else:
+        total = summed(panels, found)
     per_report = np.log(plane.setting.motor_sd * tape.ROOT_TWO_PI)
     return total - (len(integrand.errors) * per_report + np.log(tape.ROOT_TWO_PI))
 

@@ -31,6 +31,8 @@ ALONG_ORDER, ACROSS_ORDERS = 12, ((3.7, 24), (np.inf, 64))
 STEEP_ACROSS, STEEP_ALONG = 6.5, 0.9
 #: An edge that sweeps the inner coordinate faster than each rate is cut where it passes that place.
 SWEEPS = ((1.2, 0), (4, -3), (4, 3))
+#: If the gate's middle is this many deviations away, its edges are found from its two factors.
+CANCELLING = 1e6
 
 
 class Coordinate(NamedTuple):
@@ -154,8 +156,7 @@ def _chance_of_passing(plane: Plane, gate: Gate, common: bool, soft: bool = Fals
     count = len(plain(slope))
     allowed = plane.inner_limits and Interval.between(*plane.inner_limits, plane.reach)
     limits = allowed.ends if allowed else ()
-    shape = plain(gate.height), _plain(along), _plain(across), plain(slope)
-    cuts = _cuts(*shape, limits, plane.reach)
+    cuts = _cuts(*tape.all_plain((plane, gate, tuple(along), tuple(across), slope, tuple(limits))))
     low, high = overlap((cuts[:-1], cuts[1:]), plane.outer_limits or (-FAR, FAR))
     pieces = np.flatnonzero(plain(high) > plain(low))
     trial = pieces % count
@@ -169,6 +170,10 @@ def _chance_of_passing(plane: Plane, gate: Gate, common: bool, soft: bool = Fals
     half = tape.root(crest) / rate
     middle = -of(across[0] / slope) - of(across[1] / slope) * nodes
     inside = middle - half, middle + half
+    if abs(plain(middle)).max(initial=0) > CANCELLING:
+        (centre, outer, direction, *_), there = tape.all_taken((plane, gate), trial)
+        start = centre[0] + outer[0] * nodes, centre[1] + outer[1] * nodes
+        inside = there.on_line(start, direction).above(0)
     if soft:
         chance, within = 0.0, tape.all_taken(plane.inner_limits, trial)
         for side in pairwise((-FAR, *inside, FAR)):
@@ -184,13 +189,14 @@ def _chance_of_passing(plane: Plane, gate: Gate, common: bool, soft: bool = Fals
 
 
 def _cuts(
-    height: Array, along: Pair, across: Pair, slope: Array, limits: Sequence[Value], reach: float
+    plane: Plane, gate: Gate, along: Pair, across: Pair, slope: Array, limits: Sequence[Array]
 ) -> Array:
     """The sorted values of the outer coordinate at which its integrand bends or climbs steeply.
 
     They are where the gate closes, where its edge crosses one of the inner `limits`, and where a
     steep edge sweeps over the inner coordinate.
     """
+    height, reach = gate.height, plane.reach
     ends = np.full_like(height, FAR)
     cuts = [-ends, ends]
     if along[1].any():  # A criterion never closes.
@@ -200,11 +206,11 @@ def _cuts(
     opening = np.sqrt(1 - height.clip(max=0) / np.maximum(abs(across[0]), 3 * slope) ** 2)
     sweep = (opening * abs(along[1]) + abs(across[1])) / slope
     levels = [np.where(sweep > least, at, FAR) for least, at in SWEEPS if sweep.max() > least]
-    for level in (*levels, *map(plain, limits)):
+    first, second = ([inner(factor, x) for x in plane[:3]] for factor in gate[1:])
+    for level in (*levels, *limits):
         # The roots of a o² + 2 b o + c, in the form that stays accurate when a is zero.
-        offset = across[0] + slope * level.clip(-reach, reach)
-        a, b = along[1] ** 2 - across[1] ** 2, along[0] * along[1] - offset * across[1]
-        c = height + along[0] ** 2 - offset**2
+        f, s = (x[0] + x[2] * level.clip(-reach, reach) for x in (first, second))
+        a, b, c = first[1] * second[1], (f * second[1] + s * first[1]) / 2, height + f * s
         q = -b - np.copysign(tape.root(b * b - a * c), b)
         real = (b * b > a * c) & (abs(level) < reach)
         cuts += [
@@ -249,7 +255,3 @@ def _steepness(crest: Array, across: Array, slope: Array) -> tuple[Array, Array]
     scores = (crest - np.square(across)) / np.sqrt(1.7**2 + np.square(2 * slope * across))
     scores = np.minimum(np.maximum(scores, -3), 3)
     return rate, abs(scores[1:] - scores[:-1]).max(axis=0)
-
-
-def _plain(pair: Sequence[Value]) -> Pair:
-    return plain(pair[0]), plain(pair[1])

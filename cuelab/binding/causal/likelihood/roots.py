@@ -10,19 +10,19 @@ import numpy as np
 from cuelab.binding.causal import tape
 from cuelab.binding.causal.likelihood.boundary import averaged_excess, bisect
 from cuelab.binding.causal.likelihood.lines import Lines
-from cuelab.binding.causal.likelihood.quadrature import REACH, Index
+from cuelab.binding.causal.likelihood.quadrature import NEARBY, REACH, Index
 from cuelab.binding.causal.tape import Value, plain
 from cuelab.core.checks import Array
 
 # docs/likelihood.md derives the method, and gives the reason for each number.
 #: These leave a root within 1/128 of its bracket, and two steps of Newton's method do the rest.
-HALVINGS, FOLD_HALVINGS = 6, 12
+HALVINGS = 6
+#: Those steps gain less at a fold, or where the log odds change faster than `BENT` in a unit of u.
+FINE_HALVINGS, BENT = 9, 4
 #: How far single precision may misplace a root.
 ROUNDING = 1e-5
 #: The least slope that an estimate is taken to have, as a share of the fused and separate ones'.
 FLATTEST = 1e-3
-#: A fold that turns back further out than this is left out.
-FAR_OUT = 5
 #: Whether the estimate rises or falls at each of the three passes.
 DIRECTIONS = np.array([[1], [-1], [1]], np.float32)
 
@@ -36,7 +36,7 @@ class Crossing(NamedTuple):
     c: Array
     separate: Array
     fused: Array
-    #: The bracket that holds the roots.
+    #: The bracket that holds any roots that are nearby.
     low: Array
     high: Array
 
@@ -60,10 +60,11 @@ class Crossing(NamedTuple):
         return Crossing._make([x.take(lines % x.size) for x in self])
 
 
-def crossings(lines: Lines, reach: float) -> Array:
+def crossings(lines: Lines, t: Array, reach: float, unfold: bool) -> Array:
     """The u at which each estimate is zero, and its likely error.
 
-    The shape is (2, passes, estimates, nodes, panels), with one pass, or three if any line folds.
+    The shape is (2, passes, estimates, nodes, panels). If any line folds, `unfold` gives all three
+    passes. Otherwise there is one, and such a line's error is NaN.
     """
     (start, rate), (pull, pull_rate) = (
         (np.array([x[0] for x in pairs]), np.array([x[1][None] for x in pairs]))
@@ -75,13 +76,24 @@ def crossings(lines: Lines, reach: float) -> Array:
     separate, fused = start / -rate, (start + pull) / -fused_rate
     # The estimate lies between the separate and the fused one, and so do its roots.
     low, high = (pick(separate, fused).clip(-reach, reach) for pick in (np.minimum, np.maximum))
-    crossing = Crossing(a, 2 * turn * centre, np.square(turn), separate, fused, low, high)
-    u = bisect(crossing.excess, low, high, HALVINGS)[None]
-    error = (high - low)[None] / 2**HALVINGS + ROUNDING
-    if folds := _folds(crossing):
+    nearby = low.clip(-NEARBY, NEARBY), high.clip(-NEARBY, NEARBY)
+    crossing = Crossing(a, 2 * turn * centre, np.square(turn), separate, fused, *nearby)
+    if reach > NEARBY:  # A root that is far out must not stand in for one nearby.
+        before, after = crossing.excess(crossing.low) > 0, crossing.excess(crossing.high) < 0
+        low = np.maximum(low, np.where(after, crossing.high, np.where(before, low, crossing.low)))
+        high = np.minimum(
+            high, np.where(after, high, np.where(before, crossing.low, crossing.high))
+        )
+    halvings = FINE_HALVINGS if abs(crossing.b).max() > BENT else HALVINGS
+    u = bisect(crossing.excess, low, high, halvings)[None]
+    error = (high - low)[None] / 2**halvings + ROUNDING
+    if (folds := _folds(crossing, t)) and unfold:
         u, error = _with_folds(u, error, *folds)
     stacked = lines._replace(separate=[(start, rate)], pull=[(pull, pull_rate)])
-    return np.array([polished(stacked, u, error, DIRECTIONS[: len(u), None, None]), error])
+    u = polished(stacked, u, error, DIRECTIONS[: len(u), None, None])
+    if folds and not unfold:
+        error.put(folds[0], np.nan)
+    return np.array([u, error])
 
 
 def polished(line: Lines, u: Array, error: Array, direction: Value) -> Value:
@@ -93,11 +105,11 @@ def polished(line: Lines, u: Array, error: Array, direction: Value) -> Value:
     return tape.jointly(root, [miss], lambda g: [g * (abs(root) < REACH - 1) / -slope])
 
 
-def _folds(crossing: Crossing) -> tuple[Index, Array] | None:
-    """The lines with three roots, as flat indices, and those roots (3, lines); if there are any."""
-    # Two quick bounds clear most blocks. The tug is greatest on the side of `fused`.
+def _folds(crossing: Crossing, t: Array) -> tuple[Index, Array] | None:
+    """The lines that fold nearby, as flat indices, and their roots (3, lines); if there are any."""
+    # Quick bounds clear most blocks. The tug is greatest on the side of `fused`.
     tug = crossing.tug(np.minimum(np.maximum(crossing.fused, crossing.low), crossing.high))
-    lines = np.flatnonzero((tug > 4) & (crossing.low < crossing.high))
+    lines = np.flatnonzero((tug > 4) & (crossing.low < crossing.high) & (abs(t) < NEARBY))
     if not len(lines):
         return None
     crossing, bound = crossing.only(lines), np.log(tug.take(lines))
@@ -110,23 +122,19 @@ def _folds(crossing: Crossing) -> tuple[Index, Array] | None:
     if not len(kept := np.flatnonzero(possible)):
         return None
     lines, crossing, ends, sides = lines[kept], crossing.only(kept), ends[:, kept], DIRECTIONS[:2]
-    turns = bisect(lambda u: crossing.folding(u) * sides, ends[:-1], ends[1:], FOLD_HALVINGS)
+    turns = bisect(lambda u: crossing.folding(u) * sides, ends[:-1], ends[1:], FINE_HALVINGS)
     if not (folded := (crossing.excess(turns) * sides > 0).all(axis=0)).any():
         return None
     ends = np.vstack([crossing.low, turns, crossing.high])
-    roots = bisect(lambda u: crossing.excess(u) * DIRECTIONS, ends[:-1], ends[1:], FOLD_HALVINGS)
-    return lines[folded], roots[:, folded]
+    roots = bisect(lambda u: crossing.excess(u) * DIRECTIONS, ends[:-1], ends[1:], FINE_HALVINGS)
+    folded &= np.hypot(t.take(lines % t.size), roots[1]) < NEARBY
+    return (lines[folded], roots[:, folded]) if folded.any() else None
 
 
 def _with_folds(u: Array, error: Array, lines: Index, roots: Array) -> tuple[Array, Array]:
     """Put in the `roots` of the `lines` that fold. On other lines, the later passes never come."""
-    near, finer = abs(roots[1]) <= FAR_OUT, error.take(lines) / 2 ** (FOLD_HALVINGS - HALVINGS)
-    u.put(lines, np.where(roots[1] < -FAR_OUT, roots[2], roots[0]))
-    error.put(lines, finer)
-    if not near.any():
-        return u, error
     never = np.zeros((2, *u.shape[1:]), u.dtype)
     u, error = np.concatenate([u, never + REACH]), np.concatenate([error, never])
-    u.reshape(3, -1)[1:, lines[near]] = roots[1:, near]
-    error.reshape(3, -1)[1:, lines[near]] = finer[near]
+    u.reshape(3, -1)[:, lines] = roots
+    error.reshape(3, -1)[:, lines] = NEARBY / 2**FINE_HALVINGS
     return u, error
