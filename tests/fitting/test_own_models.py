@@ -127,6 +127,13 @@ def test_a_higher_peak_is_climbed_when_a_walk_only_passes_its_side(monkeypatch):
     assert region.height > lower + 0.03
 
 
+def test_an_end_on_a_level_profile_is_where_the_finer_likelihood_has_it():
+    trials, _ = drawn("averaging", 1208, "report", buttons=True)
+    theirs, ours = fitting.fit(trials, ["averaging", REWRITES["averaging"]]).fits
+    for name in ("prior_sd", "prior_mean"):
+        assert ours.parameters[name].high == pytest.approx(theirs.parameters[name].high, rel=0.02)
+
+
 def calls(name, job):
     """How many measurements a rewrite's function gets in each call, while a `job` has the model."""
     model, sizes = REWRITES[name], []

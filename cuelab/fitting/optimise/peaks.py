@@ -5,8 +5,9 @@ conflict is many noises wide, a `p_common` of 0.99999 never fuses, and one of 1 
 is searched as a region of its own, and the fit is the best of the regions.
 """
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from weakref import WeakKeyDictionary
 
@@ -310,6 +311,20 @@ def _climb_elsewhere(region: Region, seen: Sequence[search.Point]) -> None:
         region.climb(best.at, tolerance=search.SECOND_BEST)
 
 
+def _shortfall(objective: Objective) -> Callable[[Array], float] | None:
+    """How much higher the model's finer likelihood is at a place, if it has one."""
+    if (fine := objective.model.fine()) is objective.model:
+        return None
+    closer = objective.under(fine)
+
+    @cache
+    def higher(*at: float) -> float:
+        values = objective.values(np.array(at))
+        return closer.total(values) - objective.total(values)
+
+    return lambda at: higher(*at)
+
+
 def _ends(whole: Objective, region: Region, top: float, wanted: NDArray[np.bool_]) -> Array | None:
     """A region's `wanted` ends, in the coordinates of the `whole`; `None` if it passes `top`."""
     objective, seen, ends = region.objective, [region.peak.point], None
@@ -329,6 +344,7 @@ def _ends(whole: Objective, region: Region, top: float, wanted: NDArray[np.bool_
             wanted[[p in objective.free for p in whole.free]],
             Lockstep(region.scorer.capacity, region.scorer.prepare),
             region.steps,
+            _shortfall(objective),
         )
     best_seen = max(seen, key=lambda each: each.value)
     if best_seen.value > region.height + 0.005:

@@ -4,7 +4,7 @@ Unlike intervals from the curvature, these are right for lopsided likelihoods an
 show when the data set no bound at all.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,6 +28,10 @@ TOLL = 2
 ON_THE_WAY = 0.25
 #: An end rests on a limit if a step of the limit would move it by this share of the way.
 MOVED = 0.1
+#: Where the fall is slower than this, an error of 0.03 in the likelihood moves an end by 1%.
+LEVEL = 3
+#: The slope at an end holds for this share of its distance.
+STRAIGHT_FOR = 0.1
 
 
 def intervals(
@@ -40,12 +44,14 @@ def intervals(
     wanted: ArrayLike = True,
     lockstep: Lockstep = ONE_BY_ONE,
     steps: Steps = STRAIGHT,
+    shortfall: Callable[[Array], float] | None = None,
 ) -> Array:
     """The coordinates (parameters, 2) of the intervals' ends; infinite where a limit came first.
 
     An interval reaches over all the `peaks` that are nearly as high as `top`. `unbounded` marks
     the coordinates whose limits are only the search's: an end that rests on one is no bound.
-    An end that is not `wanted` is NaN.
+    An end that is not `wanted` is NaN. `shortfall` gives how much higher a slower and more exact
+    function is at a place, and is asked only where that could move an end.
     """
     survey = Survey(function, top, lower, upper, steps)
     tops = [peak.point for peak in peaks if survey.margin(peak.point) > 0]
@@ -63,6 +69,8 @@ def intervals(
     found = np.full((len(lower), 2), np.nan)
     for end in ends:
         walk = end.walk
+        if shortfall and np.isfinite(end.distance):
+            end.correct(shortfall, tops[0])
         found[walk.index, (walk.side + 1) // 2] = walk.origin + walk.side * end.distance
     return found
 
@@ -104,12 +112,25 @@ class _End:
     distance: float = -np.inf
     #: Where the walks have ended.
     places: list[Array] = field(default_factory=list)
+    #: The last fit of the walk that went furthest.
+    last: Point | None = None
 
     def walk_from(self, start: Point) -> Search[None]:
         found, last = yield from self.walk.to_the_end(start, self.distance if self.places else None)
         self.places.append(last.at)
         if found > self.distance:
+            self.last = last
             self.distance = np.inf if np.isinf(found) or self._rests_on_a_limit(last) else found
+
+    def correct(self, shortfall: Callable[[Array], float], peak: Point) -> None:
+        """Move an end on a level profile to where a more exact function has it."""
+        if self.last is None:
+            return
+        slope, way = -self.walk.side * self.last.gradient[self.walk.index], abs(self.distance)
+        if 0 < slope * min(way, 1) < LEVEL:
+            move = (shortfall(self.last.at) - shortfall(peak.at)) / slope
+            move = np.clip(move, -STRAIGHT_FOR * way, STRAIGHT_FOR * way)
+            self.distance = min(self.distance + float(move), self.walk.limit)
 
     def _rests_on_a_limit(self, last: Point) -> bool:
         """If a limit gave way by one step, would that make up the whole fall, and move the end?"""
