@@ -16,6 +16,7 @@ from cuelab.fitting.models.general import likelihood
 from cuelab.fitting.objective import Objective
 from cuelab.fitting.optimise import peaks, starts
 from cuelab.fitting.parameters import parameters_of
+from cuelab.fitting.reading.settings import CHECKS
 from cuelab.fitting.subject import arrange
 from tests.fitting.manual import run_page
 from tests.fitting.observers import drawn
@@ -132,6 +133,13 @@ def test_an_end_on_a_level_profile_is_where_the_finer_likelihood_has_it():
     theirs, ours = fitting.fit(trials, ["averaging", REWRITES["averaging"]]).fits
     for name in ("prior_sd", "prior_mean"):
         assert ours.parameters[name].high == pytest.approx(theirs.parameters[name].high, rel=0.02)
+
+
+def test_an_interval_crosses_a_plateau_where_it_is_widest():
+    # Hardly any answer is "same", and a narrow prior keeps that so up to even odds.
+    trials, _ = drawn("selection", 1308, ["choice", "same"])
+    found = fitting.fit(trials, REWRITES["selection"], accept=CHECKS).get()
+    assert found.parameters["p_common"].high == pytest.approx(0.5, abs=0.01)
 
 
 def calls(name, job):

@@ -32,6 +32,8 @@ MOVED = 0.1
 LEVEL = 3
 #: The slope at an end holds for this share of its distance.
 STRAIGHT_FOR = 0.1
+#: A coordinate with less information than this is on a plateau, as `p_common` is if none are bound.
+IDLE = 1e-6
 
 
 def intervals(
@@ -184,9 +186,24 @@ class _End:
             expected = value + (target - place) * (slope - (target - place) * curvature / 2)
             if survey.top - expected.max() > FALL:
                 break
-            at = survey.allowed[expected.argmax()].at.copy()
-            at[index] = target
-            if survey.margin(point := (yield from scored(survey, at))) < 0:
+            starts = [survey.allowed[expected.argmax()].at, *self._corners(curvature < IDLE)]
+            for at in np.array(starts):
+                at[index] = target
+                if survey.margin(point := (yield from scored(survey, at))) >= 0:
+                    reached = point
+                    break
+            else:
                 break
-            reached = point
         return reached
+
+    def _corners(self, idle: NDArray[np.bool_]) -> Array:
+        """The outermost of the allowed points at which this coordinate is `idle`.
+
+        Nothing there foretells where it begins to matter, and that may be far later at one of them.
+        """
+        places = np.array([point.at for point in self.walk.survey.allowed])[idle]
+        if not len(places):
+            return places
+        others = np.delete(places, self.walk.index, axis=1)
+        far = np.ptp(others, axis=0) > ELSEWHERE
+        return places[np.union1d(others.argmin(axis=0)[far], others.argmax(axis=0)[far])]
