@@ -142,6 +142,15 @@ def test_an_interval_crosses_a_plateau_where_it_is_widest():
     assert found.parameters["p_common"].high == pytest.approx(0.5, abs=0.01)
 
 
+def test_an_estimate_that_underflows_beside_an_edge_leaves_the_gradient_finite():
+    def faint(x, noise, shift):
+        return [(1, 1e-315 * (np.nan_to_num(x) - shift), None)]
+
+    trials = simulated("segregation", OBSERVER, "choice")
+    model = Model("faint", faint, {"shift": "position"})
+    assert np.isfinite(point(trials, model, OBSERVER | {"shift": 1.0}).gradient).all()
+
+
 def calls(name, job):
     """How many measurements a rewrite's function gets in each call, while a `job` has the model."""
     model, sizes = REWRITES[name], []

@@ -17,6 +17,8 @@ from cuelab.fitting.models.general.tracing import CHANCE, ESTIMATES, Nodes
 
 #: Few enough pieces at a time for their arrays to stay in the processor's cache.
 BATCH = 12_000
+#: An estimate that rises by less than this has underflowed, and dividing by that would overflow.
+LEVEL = 1e-200
 
 
 class Answers(NamedTuple):
@@ -169,10 +171,11 @@ class _Pieces:
             if np.isinf(low).all() and np.isinf(high).all():
                 continue
             # A level estimate that is exactly on a limit counts as below it.
-            rise = np.where(rises[cue] == 0, -1e-200, rises[cue])
+            rise = np.where(level := abs(rises[cue]) < LEVEL, -LEVEL, rises[cue])
             a, b = ((limit[self.row] - estimates[cue]) / rise for limit in (low, high))
             start, stop = np.minimum(a, b), np.maximum(a, b)
-            self.cut_by[0, start > ends[0]] = self.cut_by[1, stop < ends[1]] = cue
+            moving = np.where(level, -1, cue)
+            self.cut_by = np.where([start > ends[0], stop < ends[1]], moving, self.cut_by)
             ends[0], ends[1] = np.maximum(ends[0], start), np.minimum(ends[1], stop)
         return ends.clip(0, 1)
 
