@@ -151,6 +151,16 @@ def test_an_estimate_that_underflows_beside_an_edge_leaves_the_gradient_finite()
     assert np.isfinite(point(trials, model, OBSERVER | {"shift": 1.0}).gradient).all()
 
 
+def test_a_wide_band_that_closes_between_two_lines_gets_closer_ones():
+    trials, _ = drawn("selection", 1407, "report")
+    values = {"noise_sound": 9.317, "noise_light": 5.03, "prior_sd": 24.719, "prior_mean": 0.074}
+    values |= {"p_common": 0.224, "motor_sd": 2.387, "lapse": 0.022}
+    theirs, ours = (
+        objective(trials, model).total(values) for model in ("selection", REWRITES["selection"])
+    )
+    assert ours == pytest.approx(theirs, abs=0.02)
+
+
 def calls(name, job):
     """How many measurements a rewrite's function gets in each call, while a `job` has the model."""
     model, sizes = REWRITES[name], []

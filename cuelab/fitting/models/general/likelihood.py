@@ -165,7 +165,7 @@ class GeneralLikelihood:
             lengths = np.full(len(runs.first), np.inf)
             np.minimum.at(lengths, crossings.run, finest[crossings.row])
             tracer = Tracer(function, runs, self.needs, lengths)
-            if (gap <= CLOSEST).all() or not (tracer.wary.any() and tracer.has_tip()):
+            if (gap <= CLOSEST).all() or not tracer.has_tip():
                 break
         return crossings, tracer
 

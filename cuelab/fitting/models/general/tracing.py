@@ -37,6 +37,8 @@ NARROW = 0.6
 WARY_HALVINGS = 3
 #: A band that narrows by less than this share from line to line is two noises from its tip.
 TAPERING = 1 / 64
+#: A band that narrows by this much, and by a fifth, has a rounded tip within two lines.
+ABRUPT = 0.8
 #: A band that is narrower than the first may close in one step. Past the second, no tip is near.
 SLIVER, WIDE = 0.02, 2.0
 #: The share of the gap between lines by which one is moved aside, to see how a band tapers.
@@ -224,15 +226,22 @@ class Tracer:
         return np.isin(level, level[cell[jumps][:-1][narrow]][:, None] + [-1, 0, 1])
 
     def has_tip(self) -> bool:
-        """Whether some narrow band tapers: no line beside it has one that is about as wide."""
+        """Whether some band is about to close: it is narrow and tapers, or it narrows abruptly."""
         points, _, jumps = self.traced
         run, v = points.run[jumps], points.v[jumps]
-        band = np.flatnonzero((np.diff(run) == 0) & (np.diff(v) < NARROW))
+        band = np.flatnonzero(np.diff(run) == 0)
+        if not len(band) or self.needs.coarseness > 1:
+            return False
         family, line = self.runs.family[run[band]], self.runs.line[run[band]]
         order = np.lexsort([line, family])
-        widths, beside = np.diff(v)[band[order]], np.diff(line[order]) == 1
-        steady = beside & (abs(np.diff(widths)) < TAPERING * widths[1:])
-        return not (np.append(steady, False) | np.append(False, steady)).all()
+        widths, line = np.diff(v)[band[order]], line[order]
+        change = abs(np.diff(widths)) * (np.diff(line) == 1)
+        least = np.minimum(widths[1:], widths[:-1])
+        if (change > np.maximum(ABRUPT * self.needs.coarseness, least / 4)).any():
+            return True
+        widths, line = widths[widths < NARROW], line[widths < NARROW]
+        steady = (np.diff(line) == 1) & (abs(np.diff(widths)) < TAPERING * widths[1:])
+        return self.wary.any() and not (np.append(steady, False) | np.append(False, steady)).all()
 
     def _search(self, run: Any, low: Array, high: Array) -> tuple[_Points, _Points]:
         """Close in on the change that is least like the others, in each bracket."""
