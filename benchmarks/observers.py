@@ -65,7 +65,10 @@ def accuracy(args: argparse.Namespace) -> None:
                     if args.verbose and max(gaps) > 0.02:
                         print(seed, name, expected, ours.get().parameters[name], sep="\n  ")
             close = f"{sum(gap <= 0.02 for gap in estimates + ends)} of {len(estimates + ends)}"
-            worst = (f"{max(gaps):.1%}" for gaps in (estimates, ends))
+            worst = (
+                f"{max(gaps):.1%}" if np.isfinite(max(gaps)) else f"{missing} in one"
+                for gaps, missing in ((estimates, "undetermined"), (ends, "open"))
+            )
             row(model, task, f"{max(logs):.3f}", *worst, close, duration(float(np.median(times))))
 
 
