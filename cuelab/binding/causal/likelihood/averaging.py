@@ -17,14 +17,7 @@ from cuelab.binding.causal.likelihood.cuts import cuts, nearby_cuts
 from cuelab.binding.causal.likelihood.lines import Lines, heights, linearised
 from cuelab.binding.causal.likelihood.parts import Interval, Parts
 from cuelab.binding.causal.likelihood.plane import Linear, RuledPlane
-from cuelab.binding.causal.likelihood.quadrature import (
-    ABSOLUTE,
-    NEARBY,
-    REACH,
-    RELATIVE,
-    Index,
-    Panels,
-)
+from cuelab.binding.causal.likelihood.quadrature import ABSOLUTE, REACH, RELATIVE, Index, Panels
 from cuelab.binding.causal.likelihood.roots import DIRECTIONS, crossings, polished
 from cuelab.binding.causal.tape import Value, plain
 from cuelab.core.checks import Array
@@ -178,7 +171,7 @@ def log_probability(plane: RuledPlane) -> Array:
         integrand = tape.all_plain(integrand, np.float32)
 
     def twice(trial: Index, t: Array) -> tuple[Array, Array]:
-        logs, _ = integrand.roughly(trial, t, NEARBY)
+        logs, _ = integrand.roughly(trial, t, plane.setting.reach)
         return logs, logs
 
     panels, logs = quadrature.refine(twice, edges, ABSOLUTE)

@@ -179,7 +179,7 @@ def _chance_of_passing(plane: Plane, gate: Gate, common: bool, soft: bool = Fals
         for side in pairwise((-FAR, *inside, FAR)):
             places, shares, mass = gaussian_rule(overlap(within, side), STEEP_ORDER)
             fall = np.square(rate * (places - middle))
-            chance += mass * tape.dot(shares, expit(crest - fall if common else fall - crest))
+            chance += mass * _drawn(crest, fall, shares, common)
     else:
         intervals = [Interval(inside, outside=not common)]
         if allowed:
@@ -207,10 +207,11 @@ def _cuts(
     sweep = (opening * abs(along[1]) + abs(across[1])) / slope
     levels = [np.where(sweep > least, at, FAR) for least, at in SWEEPS if sweep.max() > least]
     first, second = ([inner(factor, x) for x in plane[:3]] for factor in gate[1:])
+    a = first[1] * second[1]
     for level in (*levels, *limits):
         # The roots of a o² + 2 b o + c, in the form that stays accurate when a is zero.
         f, s = (x[0] + x[2] * level.clip(-reach, reach) for x in (first, second))
-        a, b, c = first[1] * second[1], (f * second[1] + s * first[1]) / 2, height + f * s
+        b, c = (f * second[1] + s * first[1]) / 2, height + f * s
         q = -b - np.copysign(tape.root(b * b - a * c), b)
         real = (b * b > a * c) & (abs(level) < reach)
         cuts += [
@@ -233,7 +234,7 @@ def _chance_of_drawing(plane: Plane, gate: Gate, common: bool) -> Value:
     order = next(order for bound, order in ACROSS_ORDERS if steepest < bound)
     nodes, weights, share = gaussian_rule(plane.inner_limits, order)
     fall = np.square(across + tape.between_axes(slope * nodes))
-    chance = tape.dot(weights, expit(crest - fall if common else fall - crest))
+    chance = _drawn(crest, fall, weights, common)
     drawn = outer_share * share * tape.dot(outer_weights, chance)
     if not steep.any():
         return drawn
@@ -242,6 +243,11 @@ def _chance_of_drawing(plane: Plane, gate: Gate, common: bool) -> Value:
     plane, gate = tape.all_taken((plane, gate), trial)
     cut = _chance_of_passing(plane, gate, common, soft=True)
     return drawn * ~steep + tape.sum_by(trial, cut, len(steep))
+
+
+def _drawn(crest: Value, fall: Value, weights: Array, common: bool) -> Value:
+    """The mean chance of drawing a branch, over nodes whose log odds are ``crest − fall``."""
+    return tape.dot(weights, expit(crest - fall if common else fall - crest))
 
 
 def _steepness(crest: Array, across: Array, slope: Array) -> tuple[Array, Array]:
