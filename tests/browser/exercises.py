@@ -36,3 +36,12 @@ def run_all(page, shipped, codes):
     ]
     replies = iter(page.evaluate(RUN, [shipped, requests]))
     return [{each["number"]: next(replies) for each in shipped} for _ in codes]
+
+
+def before_python_compiles(code):
+    """A script that makes the page's next Python run some JavaScript before its own WebAssembly."""
+    return f"""cuelab.pythonWorker = `() => {{
+      const usual = WebAssembly.instantiateStreaming;
+      WebAssembly.instantiateStreaming = async (...given) => {{ {code}; return usual(...given) }};
+      (${{cuelab.pythonWorker}})();
+    }}`"""

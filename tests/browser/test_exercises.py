@@ -12,7 +12,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from cuelab.course import editors
-from tests.browser.exercises import built, run_all, shipped_with
+from tests.browser.exercises import before_python_compiles, built, run_all, shipped_with
 from tests.exercises import small_book
 from tests.exercises.chapters import NOTEBOOKS, exercises_of, for_the_page
 from tests.exercises.small_book import SOLUTION
@@ -185,6 +185,12 @@ def test_a_runtime_that_does_not_arrive_is_said_and_asked_for_again(no_python, s
     assert "could not start" in exercise.check(SOLUTION)
     with no_python.expect_request("**/_static/python/*"):
         exercise.press("Check")
+
+
+def test_webassembly_that_will_not_start_is_said(page, served):
+    page.goto(served)
+    page.evaluate(before_python_compiles("throw new RangeError('Out of memory')"))
+    assert Exercise(page, "2.1").check(SOLUTION) == "Python could not start. Out of memory"
 
 
 def test_two_tabs_share_their_work_and_two_copies_do_not(no_python, served):

@@ -14,8 +14,14 @@ from selenium.webdriver.support.expected_conditions import staleness_of
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from tests.browser import screens
+from tests.browser.exercises import before_python_compiles
 from tests.browser.site import SITE, chapter
 from tests.exercises.small_book import SOLUTION
+
+# WebKitGTK sleeps through the end of about one compilation in 250, unless something wakes it.
+MANY_COMPILATIONS = """
+for (let i = 0; i < 3000; i++) await WebAssembly.compile(Uint8Array.of(0, 97, 115, 109, 1, 0, 0, 0))
+"""
 
 
 def program(*names):
@@ -137,6 +143,7 @@ def sit_three_trials(driver):
 def solve_an_exercise(driver):
     cell = '.tag_exercise:has([id="answer-2.1"])'
     editor = in_view(driver, f"{cell} textarea")
+    driver.execute_script(before_python_compiles(MANY_COMPILATIONS))
     driver.execute_script(
         "arguments[0].value = arguments[1]; arguments[0].dispatchEvent(new Event('input'))",
         editor,
@@ -144,7 +151,8 @@ def solve_an_exercise(driver):
     )
     in_view(driver, f"{cell} [name=check]").click()
     verdict = driver.find_element(By.CSS_SELECTOR, f"{cell} [role=status]")
-    until(driver, lambda: "Right." in verdict.text or "could not" in verdict.text)
+    stop = driver.find_element(By.CSS_SELECTOR, f"{cell} [name=stop]")
+    until(driver, lambda: not stop.is_enabled() and verdict.text not in ("", "Loading Python…"))
     assert "Right." in verdict.text
 
 

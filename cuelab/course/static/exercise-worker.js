@@ -29,7 +29,11 @@
       return new Response(await read(name), { headers: { "Content-Type": type } });
     };
     const [{ loadPyodide }, core] = await Promise.all([load("pyodide.mjs"), load("pyodide.asm.mjs")]);
-    const pyodide = await loadPyodide({ indexURL: HOME, createPyodideModule: core.default });
+    const pyodide = await new Promise((resolve, reject) => {
+      // If its WebAssembly will not start, Pyodide only warns, and then waits for ever.
+      console.warn = (problem) => problem instanceof Error && reject(problem);
+      loadPyodide({ indexURL: HOME, createPyodideModule: core.default }).then(resolve, reject);
+    });
     const wheel = Object.keys(files).find((name) => name.endsWith(".whl"));
     await pyodide.loadPackage(HOME + wheel, { messageCallback() {} });
     pyodide.unpackArchive(await read("cuelab.zip"), "zip");
@@ -42,10 +46,13 @@
   const answer = (request) => JSON.parse(run(JSON.stringify(request), (printed) => postMessage({ printed })));
 
   self.onmessage = async ({ data }) => {
+    // WebKitGTK sometimes leaves an idle worker asleep when its WebAssembly has compiled. A timer wakes it.
+    const alarm = setInterval(() => {}, 100);
     try {
       postMessage({ done: data.files ? await start(data) : answer(data) });
     } catch (error) {
       postMessage({ failed: `${error?.message ?? error}` });
     }
+    clearInterval(alarm);
   };
 };
