@@ -6,7 +6,7 @@ from scipy.special import ndtr
 
 from cuelab.binding import CausalInference
 from cuelab.binding.causal.inference import STRATEGIES
-from cuelab.binding.causal.likelihood import quadrature
+from cuelab.binding.causal.likelihood import quadrature, tables
 from tests.binding import lattice
 
 NOISE = lattice.fibonacci_noise(24)
@@ -113,12 +113,27 @@ def test_an_estimate_stuck_between_two_buttons_goes_to_either(observer):
     assert np.allclose(senseless.choice_probabilities([3, 4], [-1, 1]), 0.5)
 
 
+def test_repeated_and_mirrored_conditions_are_integrated_once(monkeypatch):
+    sizes, usual = [], tables._chances
+
+    def counted(model, settings, edges):
+        sizes.append(len(edges))
+        return usual(model, settings, edges)
+
+    monkeypatch.setattr(tables, "_chances", counted)
+    observer, buttons = CausalInference((8, 3), 14, 0.4, prior_mean=2), [-6, -2, 6, 10]
+    alone = observer.choice_probabilities([2, 7], buttons)
+    many = observer.choice_probabilities([[2, 7], [2, -3], [2, 7]], buttons)
+    np.testing.assert_allclose(many, [alone, alone[:, ::-1], alone], atol=1e-3)
+    # Only the edge on the prior's mean has no side.
+    assert sizes == [6, 6 + 2]
+
+
 @pytest.mark.parametrize("edge", [-2.0, 0.0, 0.003, 0.77, 1.999])
 def test_the_quadrature_finds_a_step_wherever_it_is(edge):
     def step(trial, t):
         return (np.where(t < edge, -t * t / 2, quadrature.IMPOSSIBLE),) * 2
 
     edges, rule = np.array([[-5.0], [0], [2], [5]]), quadrature.ABSOLUTE
-    panels, logs = quadrature.refine(step, edges, rule)
-    area = rule.weights @ np.exp(logs) @ panels.placed(edges, rule)[1]
+    area = np.exp(quadrature.refine(step, edges, rule)[1]).sum()
     assert area / np.sqrt(2 * np.pi) == pytest.approx(ndtr(edge), abs=5e-4)

@@ -6,6 +6,7 @@ and a continuous report is nearly a Gaussian, which a few nodes integrate howeve
 noise is. All the sharp features lie across the lines, where the panels adapt to each trial.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -141,7 +142,7 @@ def log_likelihood(plane: RuledPlane) -> Value:
     integrand, edges = Integrand.of(plane), cuts(plane)
     # The first pass only places the nodes, so single precision is enough.
     rough = tape.all_plain(integrand, np.float32).roughly
-    panels, found = quadrature.refine(rough, plain(edges), RELATIVE)
+    panels, _, found = quadrature.refine(rough, plain(edges), RELATIVE)
 
     # How fast the log odds change along a line sets how far the estimates bend.
     centre, per_t, per_u = plain(plane.along)
@@ -169,11 +170,8 @@ def log_probability(plane: RuledPlane) -> Array:
     edges = nearby_cuts(linear)
     if max(abs(x).max() for x in linear) < SINGLE:
         integrand = tape.all_plain(integrand, np.float32)
-
-    def twice(trial: Index, t: Array) -> tuple[Array, Array]:
-        logs, _ = integrand.roughly(trial, t, plane.setting.reach)
-        return logs, logs
-
-    panels, logs = quadrature.refine(twice, edges, ABSOLUTE)
-    logs = logs + np.log(panels.placed(edges, ABSOLUTE)[1] / tape.ROOT_TWO_PI)
-    return quadrature.log_sum_by(panels.trial, logs, ABSOLUTE.weights, edges.shape[1])
+    rough = partial(integrand.roughly, reach=plane.setting.reach)
+    panels, logs, _ = quadrature.refine(rough, edges, ABSOLUTE)
+    return quadrature.log(
+        np.bincount(panels.trial, np.exp(logs), edges.shape[1]) / tape.ROOT_TWO_PI
+    )

@@ -127,20 +127,20 @@ class Panels(NamedTuple):
         return Panels._make(field[chosen] for field in self)
 
     def split(self, pieces: int) -> "Panels":
-        first = self._replace(length=self.length / pieces)
-        return _joined(
-            [first._replace(start=first.start + k * first.length) for k in range(pieces)]
-        )
+        place, owner = np.divmod(np.arange(pieces * len(self.trial)), len(self.trial))
+        trial, edge, start, length = self.only(owner)
+        return Panels(trial, edge, start + place * (length / pieces), length / pieces)
 
 
 def refine(
     log_integrand: Callable[[Index, Array], tuple[Array, Array]], edges: Array, rule: Rule
-) -> tuple[Panels, Array]:
+) -> tuple[Panels, Array, Array]:
     """Split the gaps between sorted `edges` until the integrand is resolved, and drop empty ones.
 
     `log_integrand` takes the panels' trials and nodes t, and is nowhere above −t² / 2.
 
-    It also returns whatever else is worth keeping, (..., panels). That comes back with the panels.
+    It also returns whatever else is worth keeping, (..., panels). That comes back after the panels
+    and the logs of their integrals.
     """
     count = edges.shape[1]
     edge = np.flatnonzero(np.diff(edges, axis=0) > 1e-9)
@@ -175,7 +175,7 @@ def refine(
             break
     panels, log_size = _joined(tried), np.concatenate(log_sizes)
     used = np.flatnonzero(log_size >= _largest(panels.trial, log_size, count) + np.log(_NEGLIGIBLE))
-    return panels.only(used), np.concatenate(kept, axis=-1).take(used, axis=-1)
+    return panels.only(used), log_size[used], np.concatenate(kept, axis=-1).take(used, axis=-1)
 
 
 def log_sum_by(trial: Index, logs: Value, weights: Array, count: int) -> Value:

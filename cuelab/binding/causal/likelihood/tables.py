@@ -3,7 +3,7 @@
 import numpy as np
 
 from cuelab.binding.causal.likelihood import blocks
-from cuelab.binding.causal.likelihood.blocks import MEAN, NOISE, Block
+from cuelab.binding.causal.likelihood.blocks import MEAN, NOISE, PRIOR_MEAN, Block
 from cuelab.binding.causal.likelihood.geometry import Answers
 from cuelab.binding.causal.likelihood.quadrature import Index
 from cuelab.core.checks import Array
@@ -14,11 +14,18 @@ BATCH = 400
 
 def below(model: str, settings: Array, cues: Index, edges: Array) -> Array:
     """The probability that a cue's estimate is below an edge, for each column of `settings`."""
-    # The observer treats its cues alike, so all can be scored as the first.
-    settings = settings.copy()
+    # The observer treats its cues alike, and the two sides of its prior. So all can be scored as
+    # the first cue on one side, and most designs then repeat themselves.
+    settings, edges = settings.copy(), edges - settings[PRIOR_MEAN]
     for pair in (settings[MEAN : MEAN + 2], settings[NOISE : NOISE + 2]):
         pair[:] = np.where(cues, pair[::-1], pair)
-    return _chances(model, settings, edges)
+    side = np.where(edges < 0, -1, 1)
+    # Adding 0 makes the two zeros one.
+    settings[MEAN : MEAN + 2] = side * (settings[MEAN : MEAN + 2] - settings[PRIOR_MEAN]) + 0
+    settings[PRIOR_MEAN], edges = 0, abs(edges)
+    rows = np.vstack([settings, edges]).T.copy()
+    _, first, copies = np.unique(rows.view(f"V{rows.strides[0]}")[:, 0], True, True)
+    return (side < 0) + side * _chances(model, settings[:, first], edges[first])[copies]
 
 
 def same(model: str, settings: Array) -> Array:
