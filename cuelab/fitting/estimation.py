@@ -82,7 +82,7 @@ def fit_varying(
         if _height(rivals := _search(other)) > _height(regions):
             objective, regions = other, rivals
     ends = peaks.intervals(regions) if intervals and objective.free and not too_few else None
-    peaks.polish(best := peaks.highest(regions))
+    best = peaks.polished(regions)
     found = _estimates(objective, best, ends, too_few)
     for key, value in objective.fixed.items():
         idle = Estimate(None, None, None, "undetermined", value)

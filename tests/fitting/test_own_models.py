@@ -232,6 +232,12 @@ def test_an_interval_covers_the_simpler_model_at_a_probability_of_zero():
     assert ours.parameters["p_common"].low == ours.parameters["motor_sd"].low == 0
 
 
+def test_a_probability_on_a_plateau_that_reaches_zero_is_zero_as_the_built_in_one_is():
+    trials, _ = drawn("selection", 1506, "report", buttons=True)
+    for fit in fitting.fit(trials, ["selection", REWRITES["selection"]], accept=CHECKS).fits:
+        assert fit.parameters["p_common"].value == 0
+
+
 def test_a_parameter_with_a_built_in_name_and_meaning_is_searched_within_the_same_limits():
     trials = simulated("criterion", OBSERVER)
     theirs, ours = (objective(trials, model) for model in ("criterion", REWRITES["criterion"]))

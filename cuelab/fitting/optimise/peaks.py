@@ -125,7 +125,15 @@ def find(objective: Objective) -> list[Region]:
     return [region]
 
 
-def polish(region: Region) -> None:
+def polished(regions: Sequence[Region]) -> Region:
+    """The best region, with its peak in place. That may bring a simpler model's level with it."""
+    _polish(first := highest(regions))
+    if (best := highest(regions)) is not first:
+        _polish(best)
+    return best
+
+
+def _polish(region: Region) -> None:
     """Move the highest peak to where a finer likelihood puts it, if the model has one.
 
     The usual likelihood's errors can put close rivals in the wrong order, so those are climbed too.
@@ -294,7 +302,7 @@ def _at_certainty(region: Region, ends: Array) -> list[Region]:
     for index, side in np.argwhere(np.isinf(ends)):
         p = objective.free[index]
         if p.scale is LOGIT and not p.extremes:
-            found.append(Region(objective.holding({p.name: p.searched[side]})))
+            found.append(Region(objective.holding({p.name: float(p.possible[side])})))
             found[-1].climb(np.delete(region.peak.point.at, index), tolerance=0.01)
     return found
 
