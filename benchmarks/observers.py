@@ -6,6 +6,7 @@ python -m benchmarks.observers [speed|accuracy|scaling|people]
 import argparse
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -49,27 +50,44 @@ def accuracy(args: argparse.Namespace) -> None:
     header(
         "model", "responses", "log likelihood", "estimates", "interval ends", "within 2%", "time"
     )
+    rival = _mirrored if args.mirror else _fitted
     for model in args.models:
         for task in args.tasks:
             logs, estimates, ends, times = [], [], [], []
             for seed in range(args.first, args.first + args.subjects):
                 trials, _ = subject(model, task, seed)
-                fit = partial(fitting.fit, trials, accept=CHECKS)
-                theirs, (ours, took) = fit(model).get(), timed(partial(fit, REWRITES[model]))
-                logs.append(abs(ours.get().log_likelihood - theirs.log_likelihood))
+                theirs = _fitted(trials, model)
+                ours, took = timed(
+                    partial(rival, trials, model if args.mirror else REWRITES[model])
+                )
+                logs.append(abs(ours.log_likelihood - theirs.log_likelihood))
                 times.append(took)
                 for name, expected in theirs.parameters.items():
-                    gaps = _gaps(expected, ours.get().parameters[name])
+                    gaps = _gaps(expected, ours.parameters[name])
                     estimates += gaps[:1]
                     ends += gaps[1:]
                     if args.verbose and max(gaps) > 0.02:
-                        print(seed, name, expected, ours.get().parameters[name], sep="\n  ")
+                        print(seed, name, expected, ours.parameters[name], sep="\n  ")
             close = f"{sum(gap <= 0.02 for gap in estimates + ends)} of {len(estimates + ends)}"
             worst = (
                 f"{max(gaps):.1%}" if np.isfinite(max(gaps)) else f"{missing} in one"
                 for gaps, missing in ((estimates, "undetermined"), (ends, "open"))
             )
             row(model, task, f"{max(logs):.3f}", *worst, close, duration(float(np.median(times))))
+
+
+def _fitted(trials: pd.DataFrame, model: str | fitting.Model) -> fitting.Fit:
+    return fitting.fit(trials, model, accept=CHECKS).get()
+
+
+def _mirrored(trials: pd.DataFrame, model: str | fitting.Model) -> fitting.Fit:
+    """The same fit with left and right swapped, and swapped back. Only the search can differ."""
+    places, choices = (trials.filter(regex=kinds) for kinds in ("^(stimulus|report)", "^choice"))
+    fit = _fitted(trials.assign(**-places, **1 - choices), model)
+    mean = fit.parameters["prior_mean"]
+    value, low, high = (x and -x for x in (mean.value, mean.high, mean.low))
+    back = replace(mean, value=value, low=low, high=high, used=-mean.used)
+    return replace(fit, parameters={**fit.parameters, "prior_mean": back})
 
 
 def _gaps(expected: fitting.Estimate, found: fitting.Estimate) -> list[float]:
@@ -180,6 +198,7 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="+", default=list(TASKS)[:3], choices=TASKS)
     parser.add_argument("--first", type=int, default=100, help="the first seed")
     parser.add_argument("--subjects", type=int, default=4, help="accuracy: how many in each row")
+    parser.add_argument("--mirror", action="store_true", help="accuracy: the built-in with itself")
     parser.add_argument("--verbose", action="store_true", help="accuracy: show each miss")
     parser.add_argument("--data", help="people: a trial table")
     args = parser.parse_args()
