@@ -110,16 +110,19 @@ class Objective:
 
     @cached_property
     def capacity(self) -> int:
-        """How many points are worth scoring in one pass."""
-        if not self.model.takes_arrays:
-            return 1
+        """How many points are worth scoring in one pass, and so how many searches run side by side.
+
+        It is the same for a model that takes one point at a time. Searches learn from each other,
+        so in another order they would follow other ridges.
+        """
         # Reports that spill into a second block would gain nothing.
         rows = WITH_REPORTS if self.subject.n_reported_cues else MOST_ROWS
         return min(max(rows // len(self.subject.count), 1), MOST_POINTS)
 
     def _passes(self, points: Sequence[Array]) -> Iterator[Array]:
-        for start in range(0, len(points), self.capacity):
-            yield np.array(points[start : start + self.capacity])
+        size = self.capacity if self.model.takes_arrays else 1
+        for start in range(0, len(points), size):
+            yield np.array(points[start : start + size])
 
     @cached_property
     def _curvature(self) -> Curvature:
