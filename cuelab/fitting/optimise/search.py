@@ -43,6 +43,10 @@ class Steps:
     #: The coordinates along which the longest ridges run.
     leading: Sequence[int] = ()
 
+    def least(self, point: Point) -> Array:
+        """How far down a long step from `point` may go."""
+        return np.where(self.variances, (KEPT - 1) * point.at, -np.inf)
+
     def bent(self, point: Point, step: Array, lower: Array, upper: Array) -> Array:
         """The move that does what a quadratic approximation at `point` expects of `step`."""
         return step
@@ -124,7 +128,7 @@ def ascend(
             expected = model.after(step := model.tolled(toll).best_step(*room))
         least: Array | float = -np.inf
         if expected.value > point.value + LONG:
-            least = np.where(steps.variances, (KEPT - 1) * point.at, -np.inf)
+            least = steps.least(point)
             if (step < least).any():
                 expected = model.after(step := model.best_step(np.maximum(room[0], least), room[1]))
         promised = expected.value - point.value

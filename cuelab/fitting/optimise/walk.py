@@ -275,6 +275,7 @@ class Walk:
         model = model._replace(gradient=model.gradient + toll * onward)
         free = low < high
         least = np.where(free, np.maximum(low - base.at, -4), low - base.at)
+        least = np.maximum(least, np.where(free, survey.steps.least(base), -np.inf))
         most = np.where(free, np.minimum(high - base.at, 4), least)
         step = model.best_step(least, most)
         if (stopped := free & (step <= least)).any():
