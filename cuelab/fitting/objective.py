@@ -88,7 +88,7 @@ class Objective:
     def contained(self) -> list["Objective"]:
         """The simpler models that this one becomes when a free parameter is at an extreme."""
         held = [(m, self.holding({p.name: x})) for p in self.free for m, x in p.extremes]
-        return [Objective(self.subject, model, each.free, each.fixed) for model, each in held]
+        return [each.under(model or self.model) for model, each in held]
 
     def coordinates(self, values: Mapping[str, float]) -> Array:
         """Where `values` are, or the nearest place that is searched."""

@@ -128,7 +128,8 @@ class Parameter:
     #: A value to start the search from.
     guess: float
     #: The simpler models that the model becomes, at values beyond the limits of the search.
-    extremes: tuple[tuple[Model, float], ...] = ()
+    #: `None` is the model itself, with a probability that is certain.
+    extremes: tuple[tuple[Model | None, float], ...] = ()
 
     def value(self, coordinate: Any) -> Any:
         """The value at a coordinate, as a float; or the values at an array of them."""
@@ -178,5 +179,6 @@ def _parameter(subject: Subject, sizes: Sizes, model: Model, name: str, role: Na
         guess = errors * (0.5 if name == "motor_sd" else 0.85)
         scale, stretch = VARIANCE, 2 * min(errors, 2 * residuals) / unit
         unit, least, most = unit * stretch, least / stretch, most / stretch
-    extremes = model.contains(unit) if name == model.binding else ()
+    certain = ((None, 0.0), (None, 1.0)) if scale is LOGIT else ()
+    extremes = model.contains(unit) if name == model.binding else certain
     return Parameter(name, role, origin, unit, scale, (least, most), possible, guess, extremes)

@@ -232,6 +232,21 @@ def test_an_interval_covers_the_simpler_model_at_a_probability_of_zero():
     assert ours.parameters["p_common"].low == ours.parameters["motor_sd"].low == 0
 
 
+def test_a_probability_of_zero_is_allowed_even_beyond_a_dip_in_its_profile():
+    trials, _ = drawn("selection", 1612, "report", buttons=True)
+    result = fitting.fit(trials, [REWRITES["selection"], "segregation"], accept=CHECKS)
+    ours, apart = result.get("my selection"), result.get("segregation")
+    assert 0.5 < ours.log_likelihood - apart.log_likelihood < 1.92
+    assert ours.parameters["p_common"].low == 0
+
+
+def test_a_rewrites_walks_follow_the_same_ridges_as_the_built_in_ones():
+    trials, _ = drawn("averaging", 1610, ["choice", "same"])
+    theirs, ours = fitting.fit(trials, ["averaging", REWRITES["averaging"]], accept=CHECKS).fits
+    low = theirs.parameters["p_common"].low
+    assert ours.parameters["p_common"].low == pytest.approx(low, rel=0.02)
+
+
 def test_a_probability_on_a_plateau_that_reaches_zero_is_zero_as_the_built_in_one_is():
     trials, _ = drawn("selection", 1506, "report", buttons=True)
     for fit in fitting.fit(trials, ["selection", REWRITES["selection"]], accept=CHECKS).fits:

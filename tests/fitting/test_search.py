@@ -448,3 +448,11 @@ def test_with_no_intervals_a_spread_on_its_lower_limit_is_no_estimate(motor_sd, 
     trials = fitting.simulate(design, "fusion", observer, rng).round(decimals)
     found = fitting.fit(trials, "fusion", buttons=None, intervals=False).get().parameters
     assert (found["motor_sd"].status, found["noise_sound"].status) == ("undetermined", "estimated")
+
+
+@pytest.mark.parametrize("seed", [1406, 1612, 1621])
+def test_an_end_is_not_cut_short_by_the_low_ridge_at_no_motor_noise(seed):
+    trials, _ = drawn("averaging", seed, "report")
+    best = fitting.fit(trials).get()
+    at_end = fitting.fit(trials, fix={"prior_sd": best.parameters["prior_sd"].high}).get()
+    assert best.log_likelihood - at_end.log_likelihood == pytest.approx(1.92, abs=0.05)

@@ -5,7 +5,7 @@ conflict is many noises wide, a `p_common` of 0.99999 never fuses, and one of 1 
 is searched as a region of its own, and the fit is the best of the regions.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import islice
@@ -17,13 +17,14 @@ from numpy.typing import NDArray
 from cuelab.core.checks import Array
 from cuelab.fitting.memory import keep_freed_memory
 from cuelab.fitting.models.built_in import BUILT_IN
+from cuelab.fitting.models.model import Model
 from cuelab.fitting.objective import Objective
 from cuelab.fitting.optimise import profile, search, starts, walk
 from cuelab.fitting.optimise.landscape import NEARBY, Landscape
 from cuelab.fitting.optimise.lockstep import Lockstep, Search
 from cuelab.fitting.optimise.ridges import Ridges
 from cuelab.fitting.optimise.shortcut import scorer_for
-from cuelab.fitting.parameters import KINDS, LINEAR, LOG, LOGIT, SIGNED
+from cuelab.fitting.parameters import KINDS, LINEAR, LOG, SIGNED
 from cuelab.fitting.subject import Subject
 
 #: Searching from new starts ends when this many have reached the highest peak.
@@ -108,21 +109,28 @@ def find(objective: Objective) -> list[Region]:
     """Search the model, and then the models that it contains. The model comes first."""
     keep_freed_memory()
     if objective.free and (rough := objective.model.rough()) is not objective.model:
-        found, region = _searched(objective.under(rough))[0], Region(objective)
-        for peak in found.peaks[:3]:
-            # Climbs on a rough likelihood stop at many places on one peak.
-            known = (
-                peak.point.value - each.point.after(peak.point.at - each.point.at).value
-                for each in region.peaks
-            )
-            if peak.point.value > found.height - 3 and all(rise > 0.5 for rise in known):
-                region.climb(peak.point.at)
-        return [region]
+        whole, *contained = _searched(objective.under(rough))
+        rivals = [each for each in contained if each.is_near(whole)]
+        return [_climbed_again(each, objective.model) for each in (whole, *rivals)]
     if objective.model.always_same is None:
         return _searched(objective)
     region = Region(objective)
     region.landscape = Landscape(_simple_peaks(objective))
     return [region]
+
+
+def _climbed_again(rough: Region, model: Model) -> Region:
+    """The best peaks of a `rough` likelihood, on the `model`'s usual one."""
+    region = Region(rough.objective.under(model))
+    for peak in rough.peaks[:3]:
+        # Climbs on a rough likelihood stop at many places on one peak.
+        known = (
+            peak.point.value - each.point.after(peak.point.at - each.point.at).value
+            for each in region.peaks
+        )
+        if peak.point.value > rough.height - 3 and all(rise > 0.5 for rise in known):
+            region.climb(peak.point.at)
+    return region
 
 
 def polished(regions: Sequence[Region]) -> Region:
@@ -176,7 +184,7 @@ def _searched(objective: Objective) -> list[Region]:
         if vague - starts.PRIOR:
             origins += starts.with_little_motor_noise(objective, whole.values)
     hopeless = whole.height - FAR_BELOW - LITTLE * objective.subject.n_trials
-    contained = [Region(each) for each in objective.contained() if each.ceiling() > hopeless]
+    contained = [Region(x) for x in objective.contained() if _hope(x, whole.values) > hopeless]
     # A simpler model needs more lapses, and the climb from a rate of nearly zero is a long one.
     nearby = whole.values | {"lapse": max(whole.values["lapse"], KINDS["lapse"].typical)}
     for region in contained:
@@ -186,7 +194,8 @@ def _searched(objective: Objective) -> list[Region]:
         if not region.is_near(whole, per_trial=MUCH):
             continue
         # The same search as when that model is fitted alone, so that it cannot end any lower.
-        rough, region.landscape = region.peak, Landscape(_simple_peaks(region.objective))
+        alone = [] if region.objective.model is objective.model else _simple_peaks(region.objective)
+        rough, region.landscape = region.peak, Landscape(alone)
         region.climb(rough.point.at)
         if region.is_near(whole, per_trial=0 if sharp else LITTLE):
             origins += _from_contained(whole, region)
@@ -195,6 +204,13 @@ def _searched(objective: Objective) -> list[Region]:
         whole.climb(starts.with_best_criterion(objective, whole.values))
     whole.climb_all(starts.with_some_same(objective, whole.peak.point.at))
     return [whole, *contained]
+
+
+def _hope(contained: Objective, values: Mapping[str, float]) -> float:
+    """How high a simpler model could be. A user's is too slow to climb on the off chance."""
+    if contained.model.always_same is None:
+        return contained.total({**values, **contained.fixed})
+    return contained.ceiling()
 
 
 def carried_over(regions: Sequence[Region], subject: Subject) -> list[Region]:
@@ -255,7 +271,7 @@ def _from_contained(whole: Region, contained: Region) -> list[Array]:
     """Starts from a simpler model's peak: with middling binding, and with nearly that model's."""
     objective, values = whole.objective, contained.values
     # Segregation hardly tells motor noise from sensory noise, and the climb from none is slow.
-    if "motor_sd" in values and contained.objective.model.always_same is False:
+    if "motor_sd" in values and contained.objective.model.always_same is not True:
         values["motor_sd"] = max(values["motor_sd"], whole.values["motor_sd"] / 2)
     middling = {p.name: p.guess for p in objective.free if p.extremes or p.name == "lapse"}
     origins = [starts.with_best_criterion(objective, values | middling)]
@@ -265,10 +281,10 @@ def _from_contained(whole: Region, contained: Region) -> list[Array]:
     return origins
 
 
-def intervals(regions: list[Region]) -> Array | None:
+def intervals(regions: Sequence[Region]) -> Array | None:
     """The coordinates (parameters, 2) of the intervals' ends, over all the regions.
 
-    Profiles range widely, so they double as a search, and may add peaks, and regions.
+    Profiles range widely, so they double as a search, and may add peaks.
     """
     whole = regions[0].objective
     for _ in range(MOST_RESTARTS):
@@ -282,8 +298,6 @@ def intervals(regions: list[Region]) -> Array | None:
                 found.append(ends)
                 # An end that one region has left open needs no other walk.
                 wanted &= ~np.isinf(ends)
-                if len(regions) == 1:
-                    regions += _at_certainty(region, ends)
         else:
             at = whole.coordinates(highest(regions).values)
             every = np.column_stack([at, *found])
@@ -291,20 +305,6 @@ def intervals(regions: list[Region]) -> Array | None:
     best = highest(regions)
     best.peaks[0] = best.peak._replace(converged=False)
     return None
-
-
-def _at_certainty(region: Region, ends: Array) -> list[Region]:
-    """A region for each probability of a model's own whose interval reaches 0 or 1.
-
-    There the model is a simpler one, whose intervals may be wider than the walks have found.
-    """
-    objective, found = region.objective, []
-    for index, side in np.argwhere(np.isinf(ends)):
-        p = objective.free[index]
-        if p.scale is LOGIT and not p.extremes:
-            found.append(Region(objective.holding({p.name: float(p.possible[side])})))
-            found[-1].climb(np.delete(region.peak.point.at, index), tolerance=0.01)
-    return found
 
 
 def _climb_elsewhere(region: Region, seen: Sequence[search.Point]) -> None:
