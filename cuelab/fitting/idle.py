@@ -48,7 +48,7 @@ def _idle(objective: Objective, values: dict[str, float], parameter: Parameter) 
     ends = parameter.scale.coordinate(np.array(parameter.searched))
     near = parameter.value(np.clip(here + np.array([-3, -1, 1, 3]), *ends)).tolist()
     before, precision = objective.log_likelihoods(values), objective.model.precision
-    for other in [*near, *(value for _, value in parameter.extremes)]:
+    for other in [*near, *(value for model, value in parameter.extremes if model)]:
         # At an extreme the model is a simpler one.
         moved = objective if other in near else objective.holding({parameter.name: other})
         after = moved.log_likelihoods(values | {parameter.name: other})

@@ -1,6 +1,7 @@
 """An observer that the user writes: its likelihood, its fits, and its refusals."""
 
 import json
+import math
 
 import numpy as np
 import pandas as pd
@@ -238,6 +239,27 @@ def test_a_probability_of_zero_is_allowed_even_beyond_a_dip_in_its_profile():
     ours, apart = result.get("my selection"), result.get("segregation")
     assert 0.5 < ours.log_likelihood - apart.log_likelihood < 1.92
     assert ours.parameters["p_common"].low == 0
+
+
+@pytest.mark.parametrize(
+    ("log_odds", "exact"),
+    [(lambda p: np.log(p / (1 - p)), True), (lambda p: math.log(p) - math.log(1 - p), False)],
+)
+def test_a_probability_alone_is_fitted_at_certainty_or_as_near_as_its_function_allows(
+    log_odds, exact
+):
+    def switching(x, noise, p_first, p_idle):
+        chance, x = 1 / (1 + np.exp(-log_odds(p_first))), np.where(np.isnan(x), x[..., ::-1], x)
+        log_odds(p_idle)
+        return [(chance, x[..., [0, 0]], None), (1 - chance, x[..., [1, 1]], None)]
+
+    model = Model("switching", switching, {"p_first": "probability", "p_idle": "probability"})
+    values = NOISES | {"lapse": 0}
+    trials = simulated(model, values | {"p_first": 1 - 1e-9, "p_idle": 0.5})
+    found = fitting.fit(trials, model, values).get().parameters["p_first"]
+    assert found.high == 1
+    assert found.value == pytest.approx(1, abs=1e-3)
+    assert (found.value == 1) == exact
 
 
 def test_a_rewrites_walks_follow_the_same_ridges_as_the_built_in_ones():

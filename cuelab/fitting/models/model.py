@@ -176,7 +176,8 @@ class Model:
                     f"trials are {offered}"
                 )
         shared = [name for name in self.shared if name in known]
-        return {name: float(known[name]) for name in (*self.parameters, *shared)}
+        # NumPy's floats, so that the odds of a certainty are infinite, and not an error.
+        return {name: np.float64(known[name]) for name in (*self.parameters, *shared)}
 
 
 @cache

@@ -208,9 +208,12 @@ def _searched(objective: Objective) -> list[Region]:
 
 def _hope(contained: Objective, values: Mapping[str, float]) -> float:
     """How high a simpler model could be. A user's is too slow to climb on the off chance."""
-    if contained.model.always_same is None:
+    if contained.model.always_same is not None:
+        return contained.ceiling()
+    try:
         return contained.total({**values, **contained.fixed})
-    return contained.ceiling()
+    except ValueError:  # A function need not be defined at a probability of exactly 0 or 1.
+        return -np.inf
 
 
 def carried_over(regions: Sequence[Region], subject: Subject) -> list[Region]:
@@ -313,7 +316,7 @@ def _climb_elsewhere(region: Region, seen: Sequence[search.Point]) -> None:
     A search on a rough likelihood misses a peak that a narrow feature of the function makes.
     """
     places = np.array([peak.point.at for peak in region.peaks])
-    apart = [point for point in seen if abs(places - point.at).max(axis=1).min() > NEARBY]
+    apart = [point for point in seen if abs(places - point.at).max(1, initial=0).min() > NEARBY]
     best = max(apart, key=lambda point: point.value, default=None)
     if best is not None and best.value > region.height - PROMISING:
         region.climb(best.at, tolerance=search.SECOND_BEST)
