@@ -50,16 +50,14 @@ def accuracy(args: argparse.Namespace) -> None:
     header(
         "model", "responses", "log likelihood", "estimates", "interval ends", "within 2%", "time"
     )
-    rival = _mirrored if args.mirror else _fitted
     for model in args.models:
+        refit, rival = (_mirrored, model) if args.mirror else (_fitted, REWRITES[model])
         for task in args.tasks:
             logs, estimates, ends, times = [], [], [], []
             for seed in range(args.first, args.first + args.subjects):
                 trials, _ = subject(model, task, seed)
                 theirs = _fitted(trials, model)
-                ours, took = timed(
-                    partial(rival, trials, model if args.mirror else REWRITES[model])
-                )
+                ours, took = timed(partial(refit, trials, rival))
                 logs.append(abs(ours.log_likelihood - theirs.log_likelihood))
                 times.append(took)
                 for name, expected in theirs.parameters.items():

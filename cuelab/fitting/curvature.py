@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import exprel
 
 from cuelab.core.checks import Array
-from cuelab.fitting.grouping import grouped
+from cuelab.core.grouping import grouped
 from cuelab.fitting.subject import Subject
 
 #: The chances of a question's answers add to 1 within this, so a smaller remainder is no answer.

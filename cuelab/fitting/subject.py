@@ -13,8 +13,8 @@ from cuelab.binding.causal.likelihood.geometry import Answers
 from cuelab.binding.causal.likelihood.quadrature import FAR
 from cuelab.core import checks
 from cuelab.core.checks import Array
+from cuelab.core.grouping import grouped
 from cuelab.fitting.buttons import Buttons, find_buttons, grid_step, robust_sd
-from cuelab.fitting.grouping import grouped
 
 MOST_LEVELS = 20
 #: The most rows in a block. Reports need more nodes, and past this their arrays cause page faults.

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from cuelab.core.checks import Array
-from cuelab.fitting.grouping import grouped
+from cuelab.core.grouping import grouped
 
 #: With more distinct trials than this, near neighbours share an evaluation of the curve.
 MAX_ROWS = 100

@@ -274,8 +274,8 @@ class Walk:
         onward = gait.drift * (distance - self.gone(base))
         model = model._replace(gradient=model.gradient + toll * onward)
         free = low < high
-        least = np.where(free, np.maximum(low - base.at, -4), low - base.at)
-        least = np.maximum(least, np.where(free, survey.steps.least(base), -np.inf))
+        deepest = np.maximum(survey.steps.least(base), -4)
+        least = np.where(free, np.maximum(low - base.at, deepest), low - base.at)
         most = np.where(free, np.minimum(high - base.at, 4), least)
         step = model.best_step(least, most)
         if (stopped := free & (step <= least)).any():

@@ -7,6 +7,7 @@ from cuelab.binding.causal.likelihood.blocks import MEAN, NOISE, PRIOR_MEAN, Blo
 from cuelab.binding.causal.likelihood.geometry import Answers
 from cuelab.binding.causal.likelihood.quadrature import Index
 from cuelab.core.checks import Array
+from cuelab.core.grouping import numbered
 
 #: Trials that are scored together. Their arrays then stay in the processor's cache.
 BATCH = 400
@@ -20,11 +21,9 @@ def below(model: str, settings: Array, cues: Index, edges: Array) -> Array:
     for pair in (settings[MEAN : MEAN + 2], settings[NOISE : NOISE + 2]):
         pair[:] = np.where(cues, pair[::-1], pair)
     side = np.where(edges < 0, -1, 1)
-    # Adding 0 makes the two zeros one.
-    settings[MEAN : MEAN + 2] = side * (settings[MEAN : MEAN + 2] - settings[PRIOR_MEAN]) + 0
+    settings[MEAN : MEAN + 2] = side * (settings[MEAN : MEAN + 2] - settings[PRIOR_MEAN])
     settings[PRIOR_MEAN], edges = 0, abs(edges)
-    rows = np.vstack([settings, edges]).T.copy()
-    _, first, copies = np.unique(rows.view(f"V{rows.strides[0]}")[:, 0], True, True)
+    first, copies = numbered(np.vstack([settings, edges]))
     return (side < 0) + side * _chances(model, settings[:, first], edges[first])[copies]
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cuelab.core.checks import Array
-from cuelab.fitting.grouping import grouped
+from cuelab.core.grouping import numbered
 
 #: The length of a cell of a line.
 CELL = 0.5
@@ -105,7 +105,7 @@ def lay(trials: Trials, centre: float, reach: float) -> tuple[Runs, Crossings]:
     chord = np.sqrt(np.maximum(reach**2 - distance, 0)) / speed
     low, high = (np.floor((middle + x - OFFSET) / CELL).astype(int) for x in (-chord, chord))
 
-    family = _numbered(np.vstack([trials.told, trials.unit, trials.gap]))[row]
+    family = numbered(np.vstack([trials.told, trials.unit, trials.gap])[::-1])[1][row]
     run, leader, first, length = _joined(family + (family.max() + 1) * number, low, high + 1)
     own = row[leader]
     places = np.where(present[:, own], centre + number[leader] * shift[own], np.nan)
@@ -124,14 +124,6 @@ def _slant(unit: Array, gap: Array, present: Any) -> tuple[Array, Array]:
     pair = np.array([np.cos(angle), np.sin(angle)])
     pair = np.where(both, np.where(unit[0] >= unit[1], pair, pair[::-1]), present)
     return pair * unit, both * gap / abs(pair[1] / unit[0] - pair[0] / unit[1])
-
-
-def _numbered(columns: Array) -> Any:
-    """The same number for equal columns."""
-    order, starts = grouped(columns[::-1])
-    numbers = np.empty_like(order)
-    numbers[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
-    return numbers
 
 
 def _joined(line: Any, low: Any, high: Any) -> tuple[Any, Any, Any, Any]:

@@ -13,3 +13,11 @@ def grouped(keys: Array) -> tuple[Any, Any]:
     keys, new = keys[:, order], np.ones(len(order), bool)
     new[1:] = (keys[:, 1:] != keys[:, :-1]).any(axis=0)
     return order, np.flatnonzero(new)
+
+
+def numbered(keys: Array) -> tuple[Any, Any]:
+    """The index of one of each distinct column of `keys`, and which of those each column equals."""
+    order, starts = grouped(keys)
+    numbers = np.empty_like(order)
+    numbers[order] = np.arange(len(starts)).repeat(np.diff(starts, append=len(order)))
+    return order[starts], numbers
